@@ -1,0 +1,1 @@
+//! Stratir's core dialects: func, arith, math, index, cf, scf, memref, affine, ub and vector.

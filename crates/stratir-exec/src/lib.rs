@@ -1,0 +1,1 @@
+//! Stratir's execution engine, its Cranelift and LLVM back ends, and its runtime.

@@ -1,0 +1,1 @@
+//! Stratir's IR: context, types, attributes, ops, verifier and text.

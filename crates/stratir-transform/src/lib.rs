@@ -1,0 +1,1 @@
+//! Stratir's rewriter, rewrite drivers, pass manager and dialect-independent passes.

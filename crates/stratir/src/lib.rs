@@ -1,0 +1,1 @@
+//! MLIR, rebuilt in Rust.
