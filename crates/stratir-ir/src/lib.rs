@@ -1,1 +1,3 @@
 //! Stratir's IR: context, types, attributes, ops, verifier and text.
+
+pub mod affine;
