@@ -12,7 +12,7 @@ impl AffineExpr {
         if !matches!(self.kind(), Binary(..)) {
             return self.clone();
         }
-        let expr = cancel_divisors(self);
+        let expr = if self.is_pure_affine() { self.clone() } else { cancel_divisors(self) };
         let mut flattener = Flattener::default();
         let Some(form) = flattener.flatten(&expr) else { return expr };
         let rebuilt = flattener.expr(&form);
@@ -58,17 +58,18 @@ fn place(flattener: &Flattener, variable: Variable) -> Place {
 
 /// Resolves the quotients and remainders whose dividend is visibly a multiple of their symbolic divisor.
 fn cancel_divisors(expr: &AffineExpr) -> AffineExpr {
-    let Binary(operator, lhs, rhs) = expr.kind() else { return expr.clone() };
-    if expr.is_pure_affine() {
-        return expr.clone();
-    }
-    let (lhs, rhs) = descend(|| (cancel_divisors(lhs), cancel_divisors(rhs)));
-    let cancelled = match operator {
+    let Binary(operator, written, rhs) = expr.kind() else { return expr.clone() };
+    let (lhs, rhs) = descend(|| (cancel_divisors(written), cancel_divisors(rhs)));
+    let cancel = |dividend| match operator {
         Add | Mul => None,
-        Mod if is_rounded_down(&lhs, &rhs) => Some(0.into()),
-        Mod => rhs.as_symbol().and_then(|symbol| exact_quotient(&lhs, symbol)).map(|_| 0.into()),
-        _ => rhs.as_symbol().and_then(|symbol| rounded_quotient(operator, &lhs, symbol)),
+        Mod => exact_quotient(dividend, rhs.as_symbol()?).map(|_| 0.into()),
+        _ => rounded_quotient(operator, dividend, rhs.as_symbol()?),
     };
+    if operator == Mod && is_rounded_down(&lhs, &rhs) {
+        return 0.into();
+    }
+    // MLIR cancels only what shows in the dividend as it was written.
+    let cancelled = cancel(written).and_then(|_| cancel(&lhs));
     cancelled.unwrap_or_else(|| AffineExpr::binary(operator, lhs, rhs))
 }
 
@@ -90,10 +91,19 @@ fn is_rounded_down(expr: &AffineExpr, step: &AffineExpr) -> bool {
 }
 
 /// Two divisions that round the same way commute, so the symbol may cancel beneath a chain of them.
+/// Only one term of a sum may round: two lost fractions could add up to a whole.
 fn rounded_quotient(operator: AffineOperator, expr: &AffineExpr, symbol: u32) -> Option<AffineExpr> {
-    let Some((dividend, divisor)) = expr.as_binary(operator) else { return exact_quotient(expr, symbol) };
-    let dividend = descend(|| rounded_quotient(operator, dividend, symbol))?;
-    Some(AffineExpr::binary(operator, dividend, divisor.clone()))
+    let rounded = |operand| descend(|| rounded_quotient(operator, operand, symbol));
+    match expr.kind() {
+        Binary(Add, lhs, rhs) => match exact_quotient(rhs, symbol) {
+            Some(rhs) => Some(rounded(lhs)? + rhs),
+            None => Some(exact_quotient(lhs, symbol)? + rounded(rhs)?),
+        },
+        Binary(inner, dividend, divisor) if inner == operator => {
+            Some(AffineExpr::binary(operator, rounded(dividend)?, divisor.clone()))
+        }
+        _ => exact_quotient(expr, symbol),
+    }
 }
 
 fn exact_quotient(expr: &AffineExpr, symbol: u32) -> Option<AffineExpr> {

@@ -44,6 +44,8 @@ fn simplify_collects_and_cancels() {
         ((d(0) * 2 + d(1) * 6).ceil_div(4), "(d0 + d1 * 3) ceildiv 2"),
         (d(0).modulo(4) + d(0).floor_div(4) * 4, "d0"),
         ((d(0) * s(0) + s(0)).floor_div(s(0)), "d0 + 1"),
+        ((s(0).ceil_div(2) + s(0) * 5).ceil_div(s(0)), "6"),
+        ((s(0).floor_div(2) + s(0).floor_div(s(1))).floor_div(s(0)), "(s0 floordiv 2 + s0 floordiv s1) floordiv s0"),
         ((s(1) - s(1).modulo(s(0))).modulo(s(0)), "0"),
     ] {
         assert_eq!(expr.simplify().to_string(), text);
