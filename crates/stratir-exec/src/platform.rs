@@ -1,0 +1,54 @@
+//! What differs between operating systems and processors.
+
+use std::ops::RangeInclusive;
+
+const MACOS: bool = cfg!(target_os = "macos");
+
+/// The libraries that hold C's functions, its mathematics and the helpers that compilers call.
+pub(crate) const SYSTEM_LIBRARIES: &[&str] =
+    if MACOS { &["libSystem.B.dylib"] } else { &["libc.so.6", "libm.so.6", "libgcc_s.so.1"] };
+
+/// The host's back end, as LLVM spells it in `LLVMInitialize...Target`.
+pub(crate) const LLVM_TARGET: &str = if cfg!(target_arch = "aarch64") {
+    "AArch64"
+} else if cfg!(target_arch = "riscv64") {
+    "RISCV"
+} else {
+    "X86"
+};
+
+/// What to give the dynamic loader to find an installed LLVM, best first.
+pub(crate) fn llvm_names(versions: RangeInclusive<u32>) -> Vec<String> {
+    if MACOS {
+        let folders = ["", "/opt/homebrew/opt/llvm/lib/", "/usr/local/opt/llvm/lib/"];
+        return folders.map(|folder| format!("{folder}libLLVM.dylib")).into();
+    }
+    let versioned = versions.rev().flat_map(|major| [format!("libLLVM.so.{major}.1"), format!("libLLVM-{major}.so")]);
+    versioned.chain(["libLLVM.so".to_owned()]).collect()
+}
+
+/// Whether a file in a Rust toolchain's `lib` is LLVM. The `libLLVM-*.so` there is only a linker script.
+pub(crate) fn is_toolchain_llvm(file_name: &str) -> bool {
+    if MACOS { file_name == "libLLVM.dylib" } else { file_name.starts_with("libLLVM.so.") }
+}
+
+/// An f16 or a bf16 as C passes it: in the low bits of a floating-point register.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub(crate) struct HalfRegister(f32);
+
+impl HalfRegister {
+    pub(crate) fn from_bits(bits: u16) -> Self {
+        // RISC-V wants the unused bits set; the others ignore them.
+        Self(f32::from_bits(0xFFFF_0000 | u32::from(bits)))
+    }
+
+    pub(crate) fn to_bits(self) -> u16 {
+        self.0.to_bits() as u16
+    }
+}
+
+/// The symbols that the process has already loaded.
+pub(crate) fn this_process() -> libloading::Library {
+    libloading::os::unix::Library::this().into()
+}
