@@ -113,11 +113,14 @@ impl ApFloat {
         self.propagated_nan(other).is_none().then(|| key(self).cmp(&key(other)))
     }
 
-    /// The operand on the `wanted` side, with -0 below +0, or the one that is not NaN.
+    /// The operand on the `wanted` side, with -0 below +0, or the one that is not a quiet NaN.
     fn pick(self, other: Self, wanted: Ordering) -> Self {
+        if let Some(signalling) = [self, other].into_iter().find(|operand| operand.quieted() != *operand) {
+            return signalling.quieted();
+        }
         match other.compare(self) {
             Some(order) if order.then(self.is_negative().cmp(&other.is_negative())) == wanted => other,
-            None if self.is_nan() => other.quieted(),
+            None if self.is_nan() => other,
             _ => self,
         }
     }
@@ -132,12 +135,12 @@ impl ApFloat {
         self.propagated_nan(other).unwrap_or_else(|| self.maxnum(other))
     }
 
-    /// The lesser, with -0 below +0; NaN only if both are.
+    /// The lesser, with -0 below +0; NaN only if both are, or one is a signalling NaN.
     pub fn minnum(self, other: Self) -> Self {
         self.pick(other, Ordering::Less)
     }
 
-    /// The greater, with +0 above -0; NaN only if both are.
+    /// The greater, with +0 above -0; NaN only if both are, or one is a signalling NaN.
     pub fn maxnum(self, other: Self) -> Self {
         self.pick(other, Ordering::Greater)
     }

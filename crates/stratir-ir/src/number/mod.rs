@@ -21,6 +21,8 @@ mod float_text;
 mod int;
 mod int_arithmetic;
 mod rounding;
+#[cfg(test)]
+mod tests;
 
 pub use float::ApFloat;
 pub use float_kind::FloatKind;
