@@ -1,0 +1,7 @@
+//! The `affine` dialect.
+
+use stratir::prelude::*;
+
+/// The `affine` dialect.
+#[dialect("affine")]
+pub struct Affine;

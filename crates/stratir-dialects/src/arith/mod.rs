@@ -1,0 +1,7 @@
+//! The `arith` dialect.
+
+use stratir::prelude::*;
+
+/// The `arith` dialect.
+#[dialect("arith")]
+pub struct Arith;

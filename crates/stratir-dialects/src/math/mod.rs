@@ -1,0 +1,7 @@
+//! The `math` dialect.
+
+use stratir::prelude::*;
+
+/// The `math` dialect.
+#[dialect("math")]
+pub struct Math;

@@ -1,0 +1,7 @@
+//! The `memref` dialect.
+
+use stratir::prelude::*;
+
+/// The `memref` dialect.
+#[dialect("memref")]
+pub struct MemRef;

@@ -1,0 +1,7 @@
+//! The `ub` dialect.
+
+use stratir::prelude::*;
+
+/// The `ub` dialect.
+#[dialect("ub")]
+pub struct Ub;

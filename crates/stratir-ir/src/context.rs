@@ -1,0 +1,150 @@
+//! The context: what all the IR of one compiler shares.
+
+use std::any::Any;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use foldhash::HashMap;
+
+use crate::builtin::Builtin;
+use crate::definition::{AttachedInterface, TypeDefinition};
+use crate::intern::Interner;
+use crate::source::SourceMap;
+use crate::{AttributeKind, Dialect, DialectDefinition, Op, OpDefinition, OpKind, TypeKind};
+
+/// Owns the interned types and attributes, the source files and the list of known dialects.
+///
+/// Cloning gives another reference to the same context, and dropping the last one frees everything.
+/// A [`Type`](crate::Type), [`Attribute`](crate::Attribute) or [`Location`](crate::Location) only has a
+/// meaning in the context that made it.
+#[derive(Clone)]
+pub struct Context(pub(crate) Arc<Shared>);
+
+pub(crate) struct Shared {
+    pub types: Interner<TypeKind>,
+    pub attributes: Interner<AttributeKind>,
+    pub sources: SourceMap,
+    pub next_distinct: AtomicU64,
+    /// How often each resource name has been asked for.
+    pub resource_names: Mutex<HashMap<String, u32>>,
+    dialects: boxcar::Vec<Registered>,
+    attached: boxcar::Vec<AttachedInterface>,
+    allows_unregistered: AtomicBool,
+    threading: AtomicBool,
+}
+
+struct Registered {
+    definition: &'static DialectDefinition,
+    ops: OnceLock<HashMap<&'static str, &'static OpDefinition>>,
+}
+
+impl Context {
+    /// A context that knows the builtin dialect alone.
+    pub fn new() -> Self {
+        let context = Self(Arc::new(Shared {
+            types: Interner::new(),
+            attributes: Interner::new(),
+            sources: SourceMap::default(),
+            next_distinct: AtomicU64::new(0),
+            resource_names: Mutex::default(),
+            dialects: boxcar::Vec::new(),
+            attached: boxcar::Vec::new(),
+            allows_unregistered: AtomicBool::new(false),
+            threading: AtomicBool::new(true),
+        }));
+        crate::types::intern_well_known(&context);
+        crate::attributes::intern_well_known(&context);
+        context.with::<Builtin>()
+    }
+
+    /// Makes a dialect known to the parser and its passes known to pipelines. Registering twice is harmless.
+    pub fn register<D: Dialect>(&self) {
+        let definition = D::definition();
+        if self.dialect(definition.name()).is_none() {
+            self.0.dialects.push(Registered { definition, ops: OnceLock::new() });
+        }
+    }
+
+    /// [`register`](Self::register), for chaining.
+    pub fn with<D: Dialect>(self) -> Self {
+        self.register::<D>();
+        self
+    }
+
+    /// The registered dialects, in the order of registration.
+    pub fn dialects(&self) -> impl Iterator<Item = &'static DialectDefinition> {
+        self.0.dialects.iter().map(|(_, dialect)| dialect.definition)
+    }
+
+    /// The registered dialect of that name.
+    pub fn dialect(&self, name: &str) -> Option<&'static DialectDefinition> {
+        self.dialects().find(|dialect| dialect.name() == name)
+    }
+
+    /// The registered op of that full name, such as `arith.addi`.
+    pub fn op_definition(&self, name: &str) -> Option<&'static OpDefinition> {
+        let (prefix, _) = name.split_once('.')?;
+        let (_, dialect) = self.0.dialects.iter().find(|(_, dialect)| dialect.definition.name() == prefix)?;
+        let ops = dialect.ops.get_or_init(|| dialect.definition.ops().map(|op| (op.name(), op)).collect());
+        ops.get(name).copied()
+    }
+
+    pub(crate) fn entity_definition<T>(
+        list: &'static [TypeDefinition<T>],
+        mnemonic: &str,
+    ) -> Option<&'static TypeDefinition<T>> {
+        list.iter().find(|definition| definition.mnemonic() == mnemonic)
+    }
+
+    /// Gives the op `O` an interface that its definition lacks, typically one from another crate.
+    ///
+    /// ```ignore
+    /// context.attach::<arith::AddI, dyn Cost>(|op| Box::new(op));
+    /// ```
+    pub fn attach<O: OpKind, I: ?Sized + 'static>(&self, view: fn(O) -> Box<I>) {
+        let view: Box<dyn Fn(Op) -> Box<I> + Send + Sync> = Box::new(move |op| view(O::wrap(op)));
+        self.0.attached.push(AttachedInterface { op: O::definition(), view: Box::new(view) });
+    }
+
+    pub(crate) fn attached(&self, op: &OpDefinition) -> impl Iterator<Item = &(dyn Any + Send + Sync)> {
+        self.0.attached.iter().filter(move |(_, entry)| entry.op == op).map(|(_, entry)| &*entry.view)
+    }
+
+    /// Whether ops, types and attributes of unknown dialects are accepted. They are not at first.
+    pub fn allows_unregistered_dialects(&self) -> bool {
+        self.0.allows_unregistered.load(Relaxed)
+    }
+
+    /// Accepts or refuses ops, types and attributes of unknown dialects.
+    pub fn set_allows_unregistered_dialects(&self, allow: bool) {
+        self.0.allows_unregistered.store(allow, Relaxed);
+    }
+
+    /// Whether the verifier, passes and back ends may use several threads. They may at first.
+    pub fn threading(&self) -> bool {
+        self.0.threading.load(Relaxed)
+    }
+
+    /// Allows or forbids the use of several threads. Results are the same either way.
+    pub fn set_threading(&self, enable: bool) {
+        self.0.threading.store(enable, Relaxed);
+    }
+}
+
+impl Default for Context {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl PartialEq for Context {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl std::fmt::Debug for Context {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_set().entries(self.dialects().map(DialectDefinition::name)).finish()
+    }
+}

@@ -1,0 +1,122 @@
+//! Folding: simplifying an op to values or constants that need no new op.
+
+use smallvec::SmallVec;
+
+use crate::traits::ConstantLike;
+use crate::{Attribute, Edit, Ir, Op, Value};
+
+/// What an op folds to.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub enum Folded {
+    /// A value that exists already, for the one result.
+    Value(Value),
+    /// A constant, for the one result.
+    Constant(Attribute),
+    /// A value or a constant for each result.
+    Each(Vec<Folded>),
+    /// The op itself was made simpler, and stays.
+    InPlace,
+}
+
+impl From<Value> for Folded {
+    fn from(value: Value) -> Self {
+        Self::Value(value)
+    }
+}
+
+impl From<Attribute> for Folded {
+    fn from(constant: Attribute) -> Self {
+        Self::Constant(constant)
+    }
+}
+
+/// What a fold hook sees: the IR, and what is known of the operands. It may change the op, and nothing else.
+pub struct Folder<'a> {
+    ir: &'a mut Ir,
+    assumed: &'a [(Value, Attribute)],
+}
+
+impl Folder<'_> {
+    /// The constant that a value is known, or assumed by an analysis, to have.
+    pub fn constant(&self, value: Value) -> Option<Attribute> {
+        self.assumed.iter().find(|known| known.0 == value).map(|known| known.1).or_else(|| value.constant(self.ir))
+    }
+}
+
+impl std::ops::Deref for Folder<'_> {
+    type Target = Ir;
+
+    fn deref(&self) -> &Ir {
+        self.ir
+    }
+}
+
+impl Edit for Folder<'_> {
+    fn ir_mut(&mut self) -> &mut Ir {
+        self.ir
+    }
+}
+
+/// The interface of a [`ConstantLike`] op whose constant is not simply its `value` property.
+pub trait ConstantValue {
+    /// The constant.
+    fn constant_value(&self, ir: &Ir) -> Attribute;
+}
+
+impl Value {
+    /// The value's constant, if a [`ConstantLike`] op defines it.
+    #[track_caller]
+    pub fn constant(self, ir: &Ir) -> Option<Attribute> {
+        let op = self.defining_op(ir).filter(|op| op.has::<ConstantLike>(ir))?;
+        op.property(ir, "value").or_else(|| Some(op.interface::<dyn ConstantValue>(ir)?.constant_value(ir)))
+    }
+
+    /// The value's constant, if that is an integer that fits an `i64`.
+    #[track_caller]
+    pub fn constant_i64(self, ir: &Ir) -> Option<i64> {
+        self.constant(ir)?.as_i64(ir)
+    }
+}
+
+impl Op {
+    /// Tries the op's fold hook, then what its traits allow. The caller replaces the results, if it wants to.
+    pub fn fold(self, ir: &mut impl Edit) -> Option<Folded> {
+        self.fold_assuming(ir.ir_mut(), &[])
+    }
+
+    /// [`fold`](Self::fold), taking some values to be the given constants.
+    pub fn fold_assuming(self, ir: &mut Ir, assumed: &[(Value, Attribute)]) -> Option<Folded> {
+        let hook = self.definition(ir).hooks.fold;
+        let folded = hook.and_then(|fold| fold(self, &mut Folder { ir, assumed }));
+        // In a graph region an op can fold to its own result, which would get nowhere.
+        let is_circular = |folded: &Folded| matches!(folded, Folded::Value(v) if v.defining_op(ir) == Some(self));
+        match folded {
+            Some(folded) if !is_circular(&folded) => Some(folded),
+            _ => self.fold_by_traits(ir),
+        }
+    }
+
+    fn fold_by_traits(self, ir: &mut Ir) -> Option<Folded> {
+        use crate::traits::{Commutative, Idempotent, Involution};
+        let definition = self.definition(ir);
+        if !(definition.has::<Commutative>() || definition.has::<Idempotent>() || definition.has::<Involution>()) {
+            return None;
+        }
+        let operands = self.operands(ir);
+        let inner = || operands[0].defining_op(ir).filter(|&op| op != self && op.definition(ir) == definition);
+        match *operands {
+            [a, b] if a == b && definition.has::<Idempotent>() => return Some(a.into()),
+            [a] if definition.has::<Idempotent>() && inner().is_some() => return Some(a.into()),
+            [_] if definition.has::<Involution>() => return Some(inner()?.operand(ir, 0).into()),
+            _ => {}
+        }
+        let is_constant = |value: &Value| value.defining_op(ir).is_some_and(|op| op.has::<ConstantLike>(ir));
+        if !definition.has::<Commutative>() || operands.is_sorted_by_key(is_constant) {
+            return None;
+        }
+        let mut sorted: SmallVec<[Value; 4]> = operands;
+        sorted.sort_by_key(is_constant);
+        self.set_operands(ir, &sorted);
+        Some(Folded::InPlace)
+    }
+}

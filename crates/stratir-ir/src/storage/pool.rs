@@ -1,0 +1,87 @@
+//! A vector with free lists, which hands out runs of neighbouring slots.
+
+use std::ops::{Index, IndexMut};
+
+/// The link that leads nowhere.
+pub(crate) const NONE: u32 = u32::MAX;
+
+/// Freed slots keep their contents, so that generations survive reuse.
+pub(crate) struct Pool<T> {
+    items: Vec<T>,
+    /// The starts of free runs, by size class.
+    free: Vec<Vec<u32>>,
+}
+
+/// Short runs are exact; longer ones round up to a power of two, so that a growing list can reuse them.
+fn class_and_size(len: usize) -> (usize, usize) {
+    if len <= 8 { (len - 1, len) } else { (len.next_power_of_two().ilog2() as usize + 4, len.next_power_of_two()) }
+}
+
+impl<T> Default for Pool<T> {
+    fn default() -> Self {
+        Self { items: Vec::new(), free: Vec::new() }
+    }
+}
+
+impl<T> Pool<T> {
+    /// The start of `len` slots. Those that were never used before are made by `blank`.
+    #[inline]
+    pub fn allocate(&mut self, len: usize, blank: impl FnMut() -> T) -> u32 {
+        if len == 0 {
+            return 0;
+        }
+        let (class, size) = class_and_size(len);
+        self.free.get_mut(class).and_then(Vec::pop).unwrap_or_else(|| {
+            let start = self.items.len();
+            assert!(start + size < 1 << 31, "one function holds at most 2^31 ops, values or uses");
+            self.items.resize_with(start + size, blank);
+            start as u32
+        })
+    }
+
+    #[inline]
+    pub fn release(&mut self, start: u32, len: usize) {
+        if len > 0 {
+            let (class, _) = class_and_size(len);
+            if self.free.len() <= class {
+                self.free.resize_with(class + 1, Vec::new);
+            }
+            self.free[class].push(start);
+        }
+    }
+
+    #[inline]
+    pub fn get(&self, slot: u32) -> Option<&T> {
+        self.items.get(slot as usize)
+    }
+
+    #[inline]
+    pub fn run(&self, start: u32, len: u32) -> &[T] {
+        &self.items[start as usize..][..len as usize]
+    }
+
+    /// Every slot, free ones included.
+    pub fn slots(&self) -> &[T] {
+        &self.items
+    }
+
+    pub fn shrink(&mut self) {
+        self.items.shrink_to_fit();
+    }
+}
+
+impl<T> Index<u32> for Pool<T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, slot: u32) -> &T {
+        &self.items[slot as usize]
+    }
+}
+
+impl<T> IndexMut<u32> for Pool<T> {
+    #[inline]
+    fn index_mut(&mut self, slot: u32) -> &mut T {
+        &mut self.items[slot as usize]
+    }
+}

@@ -1,0 +1,174 @@
+//! Splits text into tokens, one at a time, without copying.
+
+/// What kind of token the parser is at.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[non_exhaustive]
+pub enum TokenKind {
+    /// A keyword or bare name: `to`, `i32`, `arith.addi`.
+    Word,
+    /// `%name`
+    Value,
+    /// `^name`
+    Block,
+    /// `@name` or `@"any text"`
+    Symbol,
+    /// `#name`
+    Hash,
+    /// `!name`
+    Bang,
+    /// `42` or `0x2A`, with no sign.
+    Integer,
+    /// `1.5e3`, with no sign.
+    Float,
+    /// `"text"`
+    String,
+    /// A bracket or an operator, `->`, `...`, `{-#` or `#-}`.
+    Punctuation,
+    /// The end of the text.
+    End,
+    /// Text that is no token.
+    Invalid,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Token {
+    pub kind: TokenKind,
+    pub start: usize,
+    pub end: usize,
+    /// What is wrong with an invalid token.
+    pub fault: &'static str,
+}
+
+const WORD_START: u8 = 1;
+const WORD: u8 = 2;
+const SUFFIX: u8 = 4;
+const DIGIT: u8 = 8;
+const HEX: u8 = 16;
+const SPACE: u8 = 32;
+
+static CLASSES: [u8; 256] = {
+    let (mut classes, mut byte) = ([0; 256], 0u8);
+    while byte < 128 {
+        classes[byte as usize] = match byte {
+            b'a'..=b'f' | b'A'..=b'F' => WORD_START | WORD | SUFFIX | HEX,
+            b'g'..=b'z' | b'G'..=b'Z' | b'_' => WORD_START | WORD | SUFFIX,
+            b'0'..=b'9' => WORD | SUFFIX | DIGIT | HEX,
+            b'$' | b'.' => WORD | SUFFIX,
+            b'-' => SUFFIX,
+            b' ' | b'\t' | b'\n' | b'\r' | 0 => SPACE,
+            _ => 0,
+        };
+        byte += 1;
+    }
+    classes
+};
+
+#[inline]
+fn is(text: &[u8], at: usize, class: u8) -> bool {
+    text.get(at).is_some_and(|&byte| CLASSES[byte as usize] & class != 0)
+}
+
+#[inline]
+fn skip(text: &[u8], mut at: usize, class: u8) -> usize {
+    while is(text, at, class) {
+        at += 1;
+    }
+    at
+}
+
+/// Whether `text` can be written without quotes where a name is expected.
+pub(super) fn is_word(text: &[u8]) -> bool {
+    is(text, 0, WORD_START) && skip(text, 0, WORD) == text.len()
+}
+
+/// The first token at or after `at`.
+#[inline]
+pub(super) fn token_at(text: &[u8], mut at: usize) -> Token {
+    loop {
+        at = skip(text, at, SPACE);
+        if !text[at..].starts_with(b"//") {
+            break;
+        }
+        at = memchr::memchr2(b'\n', b'\r', &text[at..]).map_or(text.len(), |length| at + length);
+    }
+    let token = |kind, end| Token { kind, start: at, end, fault: "" };
+    let invalid = |start, fault| Token { kind: TokenKind::Invalid, start, end: start, fault };
+    let quoted = |kind, quote| {
+        string_end(text, quote).map_or_else(|(start, fault)| invalid(start, fault), |end| token(kind, end))
+    };
+    let suffixed = |kind, fault| match () {
+        () if is(text, at + 1, DIGIT) => token(kind, skip(text, at + 1, DIGIT)),
+        () if is(text, at + 1, SUFFIX) => token(kind, skip(text, at + 1, SUFFIX)),
+        () => invalid(at, fault),
+    };
+    match text[at..] {
+        [] => token(TokenKind::End, at),
+        [b'%', ..] => suffixed(TokenKind::Value, "expected a value's name after `%`"),
+        [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => token(TokenKind::Word, skip(text, at + 1, WORD)),
+        [b'{', b'-', b'#', ..] | [b'#', b'-', b'}', ..] | [b'.', b'.', b'.', ..] => {
+            token(TokenKind::Punctuation, at + 3)
+        }
+        [b'-', b'>', ..] => token(TokenKind::Punctuation, at + 2),
+        [
+            b':' | b',' | b'(' | b')' | b'{' | b'}' | b'[' | b']' | b'<' | b'>' | b'=' | b'+' | b'*' | b'-' | b'?'
+            | b'|' | b'/',
+            ..,
+        ] => token(TokenKind::Punctuation, at + 1),
+        [b'0', b'x', ..] if is(text, at + 2, HEX) => token(TokenKind::Integer, skip(text, at + 2, HEX)),
+        [b'0'..=b'9', ..] => match skip(text, at, DIGIT) {
+            point if text.get(point) == Some(&b'.') => token(TokenKind::Float, float_end(text, point)),
+            end => token(TokenKind::Integer, end),
+        },
+        [b'^', ..] => suffixed(TokenKind::Block, "expected a block's name after `^`"),
+        [b'#', ..] => suffixed(TokenKind::Hash, "expected an attribute's name after `#`"),
+        [b'!', ..] => suffixed(TokenKind::Bang, "expected a type's name after `!`"),
+        [b'"', ..] => quoted(TokenKind::String, at),
+        [b'@', b'"', ..] => quoted(TokenKind::Symbol, at + 1),
+        [b'@', ..] if is(text, at + 1, WORD_START) => token(TokenKind::Symbol, skip(text, at + 1, WORD)),
+        [b'@', ..] => invalid(at, "a symbol's name starts with a letter or `_`, or is in quotes"),
+        [0xE2, 0x80, 0x98..=0x9F, ..] => invalid(at, "this is a typographic quote; strings need a plain `\"`"),
+        [0xC2, 0xA0, ..] => invalid(at, "this is a no-break space; use a plain one"),
+        [0x80..=0xFF, ..] => invalid(at, "characters outside ASCII may only appear in strings and comments"),
+        _ => invalid(at, "this character cannot start a token"),
+    }
+}
+
+fn float_end(text: &[u8], point: usize) -> usize {
+    let end = skip(text, point + 1, DIGIT);
+    let digits = end + 1 + usize::from(matches!(text.get(end + 1), Some(b'+' | b'-')));
+    if matches!(text.get(end), Some(b'e' | b'E')) && is(text, digits, DIGIT) { skip(text, digits, DIGIT) } else { end }
+}
+
+/// The offset after the string that opens at `quote`, or the place and cause of a fault.
+pub(super) fn string_end(text: &[u8], quote: usize) -> Result<usize, (usize, &'static str)> {
+    let mut at = quote + 1;
+    loop {
+        at = memchr::memchr3(b'"', b'\\', b'\n', &text[at..]).map_or(text.len(), |length| at + length);
+        match text[at..] {
+            [b'"', ..] => return Ok(at + 1),
+            [b'\\', b'"' | b'\\' | b'n' | b't', ..] => at += 2,
+            [b'\\', ..] if is(text, at + 1, HEX) && is(text, at + 2, HEX) => at += 3,
+            [b'\\', ..] => return Err((at, "unknown escape; there are \\\\, \\\", \\n, \\t and two hex digits")),
+            _ => return Err((quote, "this string is not closed on its line")),
+        }
+    }
+}
+
+/// The bytes of a string token that the lexer accepted, with its quotes.
+pub(super) fn unescape(token: &str) -> std::borrow::Cow<'_, [u8]> {
+    let mut rest = &token.as_bytes()[1..token.len() - 1];
+    let mut bytes = Vec::new();
+    while let Some(at) = memchr::memchr(b'\\', rest) {
+        bytes.extend_from_slice(&rest[..at]);
+        let digit = |offset: usize| (rest[at + offset] as char).to_digit(16).unwrap_or_default() as u8;
+        let (byte, length) = match rest[at + 1] {
+            b'n' => (b'\n', 2),
+            b't' => (b'\t', 2),
+            byte @ (b'"' | b'\\') => (byte, 2),
+            _ => (digit(1) << 4 | digit(2), 3),
+        };
+        bytes.push(byte);
+        rest = &rest[at + length..];
+    }
+    if bytes.is_empty() { rest.into() } else { [&bytes, rest].concat().into() }
+}

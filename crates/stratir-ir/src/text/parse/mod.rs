@@ -1,0 +1,309 @@
+//! The parser's cursor over tokens, and the small pieces that all syntax is made from.
+
+mod affine;
+mod attributes;
+mod dialect;
+mod draft;
+mod elements;
+mod file;
+mod format;
+mod location;
+mod op;
+mod op_parser;
+mod scopes;
+mod types;
+
+use foldhash::HashMap;
+
+pub(crate) use self::file::ExternalResource;
+pub use self::op_parser::{Argument, OpParser};
+pub use self::scopes::ValueRef;
+use super::lexer::{self, Token, TokenKind};
+use crate::{Attribute, Context, Diagnostic, Location, Name, Parametric, Resource, Result, Source, Type, deeper};
+
+/// How deeply regions, types, attributes and expressions may nest in text, all counted together.
+pub const MAX_NESTING: usize = 10_000;
+
+/// A place in the text, kept to report an error there later.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Position(usize);
+
+/// Reads types, attributes and the tokens around them. Keywords and punctuation are matched by their text.
+pub struct Parser<'s> {
+    context: &'s Context,
+    source: &'s Source,
+    /// The source's text, up to where parsing ends.
+    text: &'s str,
+    token: Token,
+    previous_end: usize,
+    depth: usize,
+    type_aliases: HashMap<&'s str, Type>,
+    attribute_aliases: HashMap<&'s str, Attribute>,
+    distinct: HashMap<u64, Attribute>,
+    resources: HashMap<Name, Resource>,
+}
+
+impl<'s> Parser<'s> {
+    fn new(context: &'s Context, source: &'s Source, range: std::ops::Range<usize>) -> Self {
+        let text = &source.text()[..range.end];
+        let (type_aliases, attribute_aliases, distinct, resources) = Default::default();
+        let (token, previous_end) = (lexer::token_at(text.as_bytes(), range.start), range.start);
+        Self {
+            context,
+            source,
+            text,
+            token,
+            previous_end,
+            depth: 0,
+            type_aliases,
+            attribute_aliases,
+            distinct,
+            resources,
+        }
+    }
+
+    /// The context.
+    #[inline]
+    pub fn context(&self) -> &'s Context {
+        self.context
+    }
+
+    /// The kind of the next token.
+    #[inline]
+    pub fn kind(&self) -> TokenKind {
+        self.token.kind
+    }
+
+    /// The text of the next token.
+    #[inline]
+    pub fn peek(&self) -> &'s str {
+        &self.text[self.token.start..self.token.end]
+    }
+
+    /// Consumes the next token, and gives its text.
+    #[inline]
+    pub fn advance(&mut self) -> &'s str {
+        let text = self.peek();
+        if self.token.kind != TokenKind::Invalid {
+            self.restart_at(self.token.end);
+        }
+        text
+    }
+
+    fn restart_at(&mut self, offset: usize) {
+        self.previous_end = offset;
+        self.token = lexer::token_at(self.text.as_bytes(), offset);
+    }
+
+    /// Where the next token is.
+    #[inline]
+    pub fn position(&self) -> Position {
+        Position(self.token.start)
+    }
+
+    /// A position as a location.
+    #[inline]
+    pub fn location_of(&self, position: Position) -> Location {
+        self.source.location(position.0)
+    }
+
+    /// Whether the next token is `text`.
+    #[inline]
+    pub fn at(&self, text: &str) -> bool {
+        self.text.as_bytes()[self.token.start..self.token.end] == *text.as_bytes()
+    }
+
+    /// Consumes the next token if it is `text`.
+    #[inline]
+    pub fn eat(&mut self, text: &str) -> bool {
+        let found = self.at(text);
+        if found {
+            self.restart_at(self.token.end);
+        }
+        found
+    }
+
+    /// Consumes the next token, which must be `text`.
+    #[inline]
+    pub fn expect(&mut self, text: &str) -> Result<()> {
+        if self.eat(text) { Ok(()) } else { Err(self.expected(&format!("`{text}`"))) }
+    }
+
+    /// An error at the next token.
+    #[cold]
+    pub fn error(&self, message: impl Into<String>) -> Diagnostic {
+        match self.token.kind {
+            TokenKind::Invalid => self.error_at(self.position(), self.token.fault),
+            _ => self.error_at(self.position(), message),
+        }
+    }
+
+    /// An error at an earlier place.
+    #[cold]
+    pub fn error_at(&self, position: Position, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(message).at(self.context, self.location_of(position))
+    }
+
+    /// The error that `what` should come next. If the line has ended, it points there and not at the next line.
+    #[cold]
+    pub fn expected(&self, what: &str) -> Diagnostic {
+        let gap = &self.text[self.previous_end.min(self.token.start)..self.token.start];
+        let message = format!("expected {what}, found {}", self.found());
+        if self.token.kind != TokenKind::Invalid
+            && self.previous_end > 0
+            && (gap.contains('\n') || self.kind() == TokenKind::End)
+        {
+            return self.error_at(Position(self.previous_end), message);
+        }
+        self.error(message)
+    }
+
+    /// As [`expected`](Self::expected), but always at the next token.
+    #[cold]
+    fn unexpected(&self, what: &str) -> Diagnostic {
+        self.error(format!("expected {what}, found {}", self.found()))
+    }
+
+    fn found(&self) -> String {
+        match self.peek() {
+            "" => "the end of the text".to_owned(),
+            text if text.len() > 40 => format!("`{}…`", &text[..text.floor_char_boundary(40)]),
+            text => format!("`{text}`"),
+        }
+    }
+
+    /// Runs `parse`, and gives `None` if it fails without consuming anything.
+    pub fn optional<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<Option<T>> {
+        let start = self.position();
+        parse(self).map(Some).or_else(|error| if self.position() == start { Ok(None) } else { Err(error) })
+    }
+
+    /// One or more items with commas between them.
+    pub fn separated<T>(&mut self, mut item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+        let mut items = vec![item(self)?];
+        while self.eat(",") {
+            items.push(item(self)?);
+        }
+        Ok(items)
+    }
+
+    /// Any number of items between two brackets, with commas between them.
+    pub fn list<T>(&mut self, open: &str, close: &str, item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+        self.expect(open)?;
+        let items = if self.at(close) { Vec::new() } else { self.separated(item)? };
+        self.close_list(close)?;
+        Ok(items)
+    }
+
+    fn close_list(&mut self, close: &str) -> Result<()> {
+        if self.eat(close) { Ok(()) } else { Err(self.expected(&format!("`,` or `{close}`"))) }
+    }
+
+    /// What `inner` reads, between two brackets.
+    pub fn between<T>(&mut self, open: &str, close: &str, inner: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.expect(open)?;
+        let value = inner(self)?;
+        self.expect(close)?;
+        Ok(value)
+    }
+
+    /// Any bare word.
+    pub fn word(&mut self) -> Result<&'s str> {
+        if self.kind() == TokenKind::Word { Ok(self.advance()) } else { Err(self.expected("a name")) }
+    }
+
+    /// One of `words`, bare or in quotes; gives its position among them. Consumes nothing if it fails.
+    pub fn one_of(&mut self, words: &[&str]) -> Result<usize> {
+        let text = if self.kind() == TokenKind::String { self.peek().trim_matches('"') } else { self.peek() };
+        let index = words.iter().position(|&word| word == text).ok_or_else(|| {
+            let choices: Vec<_> = words.iter().map(|word| format!("`{word}`")).collect();
+            self.expected(&format!("one of {}", choices.join(", "))).suggest(text, words.iter().copied())
+        })?;
+        self.advance();
+        Ok(index)
+    }
+
+    /// An integer, perhaps negative, that fits a `T`.
+    pub fn integer<T: TryFrom<i128>>(&mut self) -> Result<T> {
+        let (position, sign) = (self.position(), if self.eat("-") { -1 } else { 1 });
+        if self.kind() != TokenKind::Integer {
+            return Err(self.expected("an integer"));
+        }
+        let text = self.advance();
+        let magnitude = text.strip_prefix("0x").map_or_else(|| text.parse(), |hex| i128::from_str_radix(hex, 16));
+        magnitude.ok().and_then(|magnitude| T::try_from(sign * magnitude).ok()).ok_or_else(|| {
+            self.error_at(position, format!("this integer does not fit in `{}`", std::any::type_name::<T>()))
+        })
+    }
+
+    /// A string in quotes.
+    pub fn string(&mut self) -> Result<Name> {
+        if self.kind() != TokenKind::String {
+            return Err(self.expected("a string"));
+        }
+        Ok(Name::from_bytes(self.context, &lexer::unescape(self.advance())))
+    }
+
+    /// A bare word or a string.
+    pub fn word_or_string(&mut self) -> Result<Name> {
+        if self.kind() == TokenKind::String { self.string() } else { Ok(Name::new(self.context, self.word()?)) }
+    }
+
+    /// `@name`
+    pub fn symbol_name(&mut self) -> Result<Name> {
+        if self.kind() != TokenKind::Symbol {
+            return Err(self.expected("a symbol such as `@name`"));
+        }
+        let name = &self.advance()[1..];
+        Ok(Name::from_bytes(
+            self.context,
+            &if name.starts_with('"') { lexer::unescape(name) } else { name.as_bytes().into() },
+        ))
+    }
+
+    /// What follows the name of a dialect's type or attribute, checked by its verifier.
+    pub fn parameters<P: Parametric>(&mut self) -> Result<P> {
+        let position = self.position();
+        let value = self.nested(P::parse)?;
+        value.verify(self.context).map_err(|error| error.or_at(self.context, self.location_of(position)))?;
+        Ok(value)
+    }
+
+    fn descend(&mut self) -> Result<()> {
+        if self.depth == MAX_NESTING {
+            return Err(self.error(format!("this is nested more than {MAX_NESTING} levels deep, which is the limit")));
+        }
+        self.depth += 1;
+        Ok(())
+    }
+
+    /// Runs a parser that may call itself, counting against [`MAX_NESTING`] and growing the stack as needed.
+    pub fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.descend()?;
+        let result = deeper(|| parse(self));
+        self.depth -= 1;
+        result
+    }
+}
+
+/// Reads all of `text` with `parse`.
+fn parse_whole<T>(context: &Context, text: &str, parse: impl FnOnce(&mut Parser) -> Result<T>) -> Result<T> {
+    let source = Source::new(context, "<string>", text)?;
+    let mut parser = Parser::new(context, &source, 0..source.text().len());
+    let value = parse(&mut parser)?;
+    if parser.kind() == TokenKind::End { Ok(value) } else { Err(parser.unexpected("nothing more")) }
+}
+
+impl Type {
+    /// Reads a type from its text.
+    pub fn parse(context: &Context, text: &str) -> Result<Self> {
+        parse_whole(context, text, |parser| parser.ty())
+    }
+}
+
+impl Attribute {
+    /// Reads an attribute from its text.
+    pub fn parse(context: &Context, text: &str) -> Result<Self> {
+        parse_whole(context, text, |parser| parser.attribute())
+    }
+}

@@ -1,0 +1,214 @@
+//! The names of values and blocks, and uses that come before their definitions.
+
+use std::collections::hash_map::Entry;
+
+use foldhash::HashMap;
+
+use super::op::Reader;
+use super::{Parser, Position, TokenKind};
+use crate::storage::pool::NONE;
+use crate::{Block, Diagnostic, Result, Type, Value};
+
+/// The name of a value where it is used or defined. Two are equal if they name the same value.
+#[derive(Clone, Copy, Debug)]
+pub struct ValueRef<'s> {
+    pub(super) name: &'s str,
+    /// The `1` of `%name#1`.
+    pub(super) number: u32,
+    pub(super) position: Position,
+}
+
+impl ValueRef<'_> {
+    /// Where the name is in the text.
+    pub fn position(self) -> Position {
+        self.position
+    }
+}
+
+impl PartialEq for ValueRef<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        (self.name, self.number) == (other.name, other.number)
+    }
+}
+
+impl Eq for ValueRef<'_> {}
+
+impl std::hash::Hash for ValueRef<'_> {
+    #[inline]
+    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+        hasher.write(self.name.as_bytes());
+        hasher.write_u32(self.number);
+    }
+}
+
+impl std::fmt::Display for ValueRef<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        if self.number == 0 { write!(f, "`{}`", self.name) } else { write!(f, "`{}#{}`", self.name, self.number) }
+    }
+}
+
+impl<'s> Parser<'s> {
+    /// Whether the name of a value is next.
+    #[inline]
+    pub fn at_operand(&self) -> bool {
+        self.kind() == TokenKind::Value
+    }
+
+    /// `%name`, where a value is defined.
+    #[inline]
+    pub fn value_name(&mut self) -> Result<ValueRef<'s>> {
+        if !self.at_operand() {
+            return Err(self.expected("a value such as `%x`"));
+        }
+        Ok(ValueRef { position: self.position(), name: self.advance(), number: 0 })
+    }
+
+    /// `%name` or `%name#1`
+    #[inline]
+    pub fn operand(&mut self) -> Result<ValueRef<'s>> {
+        let mut value = self.value_name()?;
+        if self.kind() == TokenKind::Hash {
+            value.number = self.peek()[1..].parse().map_err(|_| self.unexpected("a result number after `#`"))?;
+            self.advance();
+        }
+        Ok(value)
+    }
+
+    /// Any number of operands with commas between them.
+    pub fn operands(&mut self) -> Result<Vec<ValueRef<'s>>> {
+        if self.at_operand() { self.separated(Self::operand) } else { Ok(Vec::new()) }
+    }
+}
+
+pub(super) struct Binding {
+    value: Value,
+    /// The definition, or else the first use.
+    position: Position,
+    defined: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Scopes<'s> {
+    values: HashMap<ValueRef<'s>, Binding>,
+    /// The names defined by all open regions, innermost last.
+    defined: Vec<ValueRef<'s>>,
+    regions: Vec<RegionScope<'s>>,
+}
+
+struct RegionScope<'s> {
+    defined_before: usize,
+    /// Each block, with its first mention until it is defined.
+    blocks: HashMap<&'s str, (Block, Option<Position>)>,
+}
+
+impl<'s> Scopes<'s> {
+    pub fn open(&mut self) {
+        self.regions.push(RegionScope { defined_before: self.defined.len(), blocks: HashMap::default() });
+    }
+
+    fn blocks(&mut self) -> &mut HashMap<&'s str, (Block, Option<Position>)> {
+        &mut self.regions.last_mut().expect("the top level is a region too").blocks
+    }
+}
+
+impl<'s> Reader<'s> {
+    pub fn close_scope(&mut self) -> Result<()> {
+        let Some(scope) = self.scopes.regions.pop() else { return Ok(()) };
+        self.scopes.defined.drain(scope.defined_before..).for_each(|name| _ = self.scopes.values.remove(&name));
+        let undefined = scope.blocks.iter().filter_map(|(name, block)| Some((block.1?, name)));
+        match undefined.min_by_key(|(position, _)| position.0) {
+            Some((position, name)) => {
+                Err(self.parser.error_at(position, format!("the block `{name}` is not defined in this region")))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Fails if some value was used and never defined.
+    pub fn check_all_defined(&self) -> Result<()> {
+        let undefined = self.scopes.values.iter().filter(|(_, binding)| !binding.defined);
+        match undefined.min_by_key(|(_, binding)| binding.position.0) {
+            Some((name, binding)) => Err(self
+                .parser
+                .error_at(binding.position, format!("{name} is not defined, or not where it can be seen from here"))),
+            None => Ok(()),
+        }
+    }
+
+    #[inline]
+    pub fn resolve(&mut self, name: ValueRef<'s>, ty: Type) -> Result<Value> {
+        let placeholder =
+            || Binding { value: self.ir.placeholder(self.arena, ty), position: name.position, defined: false };
+        let &mut Binding { value, position, .. } = self.scopes.values.entry(name).or_insert_with(placeholder);
+        if value.0.arena != self.arena {
+            return Err(self.crossing(name, name.position, position));
+        }
+        match value.ty(&self.ir) {
+            actual if actual == ty => Ok(value),
+            actual => Err(self.mismatch(name, ty, actual, position)),
+        }
+    }
+
+    #[cold]
+    fn crossing(&self, name: ValueRef, used: Position, other: Position) -> Diagnostic {
+        let error =
+            self.parser.error_at(used, format!("{name} belongs to another function; a function cannot capture values"));
+        error.note(self.parser.location_of(other), "it is here").help("pass it as an argument")
+    }
+
+    #[cold]
+    fn mismatch(&self, name: ValueRef, here: Type, there: Type, other: Position) -> Diagnostic {
+        let [here, there] = [here, there].map(|ty| ty.display(&self.ir));
+        let error =
+            self.parser.error_at(name.position, format!("{name} is a `{here}` here, but a `{there}` elsewhere"));
+        error.note(self.parser.location_of(other), format!("here it is a `{there}`"))
+    }
+
+    pub fn define(&mut self, name: ValueRef<'s>, value: Value) -> Result<()> {
+        self.scopes.defined.push(name);
+        let binding = Binding { value, position: name.position, defined: true };
+        let earlier = match self.scopes.values.entry(name) {
+            Entry::Occupied(mut entry) => entry.insert(binding),
+            Entry::Vacant(entry) => {
+                entry.insert(binding);
+                return Ok(());
+            }
+        };
+        let (ty, expected) = (value.ty(&self.ir), earlier.value.ty(&self.ir));
+        if earlier.defined {
+            let error = self.parser.error_at(name.position, format!("{name} is defined twice"));
+            return Err(error.note(self.parser.location_of(earlier.position), "the first definition is here"));
+        } else if earlier.value.0.arena != value.0.arena {
+            let error = self.parser.error_at(earlier.position, format!("{name} is not defined in this function"));
+            return Err(error.note(self.parser.location_of(name.position), "this one belongs to another"));
+        } else if ty != expected {
+            return Err(self.mismatch(name, ty, expected, earlier.position));
+        }
+        earlier.value.replace_uses(&mut self.ir, value);
+        self.ir.arena_mut(value.0.arena).free_values(earlier.value.0.slot, 1);
+        Ok(())
+    }
+
+    /// `^name`, which need not be defined yet.
+    pub fn block_name(&mut self) -> Result<Block> {
+        if self.parser.kind() != TokenKind::Block {
+            return Err(self.parser.expected("a block such as `^bb1`"));
+        }
+        let (position, name, arena) = (self.parser.position(), self.parser.advance(), self.ir.arena_mut(self.arena));
+        let new = || {
+            let slot = arena.new_block();
+            (arena.block(slot), Some(position))
+        };
+        Ok(self.scopes.blocks().entry(name).or_insert_with(new).0)
+    }
+
+    /// `^name`, as the label of a block that goes at the end of `region`.
+    pub fn define_block(&mut self, region: u32) -> Result<Block> {
+        let (position, name, block) = (self.parser.position(), self.parser.peek(), self.block_name()?);
+        if self.scopes.blocks().insert(name, (block, None)).is_some_and(|(_, mention)| mention.is_none()) {
+            return Err(self.parser.error_at(position, format!("the block `{name}` is defined twice")));
+        }
+        self.ir.arena_mut(self.arena).insert_block(block.0.slot, region, NONE);
+        Ok(block)
+    }
+}

@@ -1,0 +1,182 @@
+//! Aliases, in one pass over the IR.
+//!
+//! The number of an alias depends on all the others, so the text gets a hole where each is used, and the holes
+//! are filled as it is written out. Large constants are holes too, so their text is never held in memory.
+
+use std::io;
+
+use foldhash::HashMap;
+
+use super::Printer;
+use crate::{Attribute, Bytes, Resource, Type};
+
+/// Text with holes, in the order of their offsets.
+#[derive(Default)]
+pub(super) struct Text {
+    pub text: String,
+    pub holes: Vec<(usize, Hole)>,
+}
+
+pub(super) enum Hole {
+    Alias(usize),
+    /// The number of a distinct attribute; they count up in the order of the final text.
+    Distinct(u64),
+    Hex(Bytes),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Aliased {
+    Type(Type),
+    Attribute(Attribute),
+}
+
+pub(super) struct Alias {
+    pub is_type: bool,
+    pub stem: &'static str,
+    pub name: String,
+    pub body: Text,
+    /// One more than that of the deepest thing inside that holds an alias. Definitions are sorted by it.
+    pub depth: u32,
+    pub inner: Vec<Sighting>,
+    /// Whether only the locations of ops use it, so that it can be defined after them.
+    pub deferred: bool,
+}
+
+/// A use of an alias. Aliases are numbered in the order of their first sightings.
+#[derive(Clone, Copy)]
+pub(super) struct Sighting {
+    pub alias: usize,
+    pub deferrable: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Aliases {
+    pub all: Vec<Alias>,
+    by_key: HashMap<Aliased, usize>,
+    pub sightings: Vec<Sighting>,
+    /// The greatest depth among the parts, so far, of what is being printed.
+    pub depth: u32,
+    distinct_numbers: HashMap<u64, usize>,
+    /// The resources in use, in order and with repeats.
+    pub resources: Vec<Resource>,
+}
+
+impl Printer<'_> {
+    pub(super) fn hole(&mut self, hole: Hole) {
+        self.out.holes.push((self.out.text.len(), hole));
+    }
+
+    /// Prints a type or attribute that may have others inside, under an alias if it has a `stem` for one.
+    pub(super) fn composite(&mut self, key: Aliased, stem: Option<&'static str>, print: impl FnOnce(&mut Self)) {
+        match stem.filter(|_| !self.options.local_scope) {
+            Some(stem) => {
+                let alias = self.sight(key, stem, false, print);
+                self.hole(Hole::Alias(alias));
+            }
+            None => {
+                let outer = std::mem::take(&mut self.aliases.depth);
+                crate::deeper(|| print(self));
+                let inner = self.aliases.depth;
+                self.aliases.depth = outer.max(if inner > 0 { inner + 1 } else { 0 });
+            }
+        }
+    }
+
+    /// Notes a use of an alias, and defines it with `print` if it is new.
+    pub(super) fn sight(
+        &mut self,
+        key: Aliased,
+        stem: &'static str,
+        deferrable: bool,
+        print: impl FnOnce(&mut Self),
+    ) -> usize {
+        let alias = self.aliases.by_key.get(&key).copied().unwrap_or_else(|| {
+            let mut outer = Default::default();
+            let swap = |this: &mut Self, (text, sightings, depth): &mut (Text, Vec<Sighting>, u32)| {
+                std::mem::swap(&mut this.out, text);
+                std::mem::swap(&mut this.aliases.sightings, sightings);
+                std::mem::swap(&mut this.aliases.depth, depth);
+            };
+            swap(self, &mut outer);
+            crate::deeper(|| print(self));
+            swap(self, &mut outer);
+            let ((body, inner, depth), is_type) = (outer, matches!(key, Aliased::Type(_)));
+            self.aliases.by_key.insert(key, self.aliases.all.len());
+            self.aliases.all.push(Alias {
+                is_type,
+                stem,
+                name: String::new(),
+                body,
+                depth: depth + 1,
+                inner,
+                deferred: true,
+            });
+            self.aliases.all.len() - 1
+        });
+        self.aliases.depth = self.aliases.depth.max(self.aliases.all[alias].depth);
+        self.aliases.sightings.push(Sighting { alias, deferrable });
+        alias
+    }
+
+    pub(super) fn into_string(mut self) -> String {
+        if self.out.holes.is_empty() {
+            return self.out.text;
+        }
+        let mut bytes = Vec::new();
+        self.aliases.write(&self.out, &mut bytes).expect("writing to a vector cannot fail");
+        String::from_utf8(bytes).expect("holes are filled with ASCII")
+    }
+}
+
+impl Aliases {
+    /// Names every alias, and gives them in the order of their definitions.
+    pub fn settle(&mut self) -> Vec<usize> {
+        let (mut order, mut seen) = (Vec::new(), vec![false; self.all.len()]);
+        let mut pending: Vec<Sighting> = self.sightings.drain(..).rev().collect();
+        while let Some(Sighting { alias, deferrable }) = pending.pop() {
+            let is_new = !std::mem::replace(&mut seen[alias], true);
+            let entry = &mut self.all[alias];
+            if is_new || entry.deferred && !deferrable {
+                entry.deferred &= deferrable;
+                order.extend(is_new.then_some(alias));
+                pending.extend(entry.inner.iter().rev().map(|inner| Sighting { alias: inner.alias, deferrable }));
+            }
+        }
+        order.sort_by_key(|&alias| (self.all[alias].depth, !self.all[alias].is_type, self.all[alias].stem));
+        let mut counts = HashMap::<&str, usize>::default();
+        for &alias in &order {
+            let entry = &mut self.all[alias];
+            let count = counts.entry(entry.stem).or_default();
+            let sigil = if entry.is_type { '!' } else { '#' };
+            let joint = if entry.stem.ends_with(|c: char| c.is_ascii_digit()) { "_" } else { "" };
+            entry.name = if *count == 0 {
+                format!("{sigil}{}", entry.stem)
+            } else {
+                format!("{sigil}{}{joint}{count}", entry.stem)
+            };
+            *count += 1;
+        }
+        order
+    }
+
+    pub fn write(&mut self, text: &Text, out: &mut dyn io::Write) -> io::Result<()> {
+        let mut written = 0;
+        for (offset, hole) in &text.holes {
+            out.write_all(&text.text.as_bytes()[written..*offset])?;
+            written = *offset;
+            match hole {
+                Hole::Alias(alias) => out.write_all(self.all[*alias].name.as_bytes())?,
+                Hole::Distinct(id) => {
+                    let next = self.distinct_numbers.len();
+                    write!(out, "{}", self.distinct_numbers.entry(*id).or_insert(next))?;
+                }
+                Hole::Hex(bytes) => {
+                    bytes
+                        .chunks(1 << 16)
+                        .try_for_each(|chunk| out.write_all(const_hex::encode_upper(chunk).as_bytes()))?;
+                }
+            }
+        }
+        out.write_all(&text.text.as_bytes()[written..])
+    }
+}

@@ -1,0 +1,120 @@
+//! Writing a whole file: alias definitions, the ops, and the resources that they use.
+
+use std::{fmt, io};
+
+use super::aliases::Hole;
+use super::names::Names;
+use super::{PrintOptions, Printer};
+use crate::traits::IsolatedFromAbove;
+use crate::{Ir, Op};
+
+impl Ir {
+    /// Writes the whole IR as MLIR text.
+    pub fn print(&self, options: &PrintOptions, out: &mut dyn io::Write) -> io::Result<()> {
+        let options = &options.for_op(self, self.root());
+        let mut printer = Printer::of(self, self.root(), options);
+        printer.put("\n");
+        let body = std::mem::take(&mut printer.out);
+        printer.metadata(self);
+
+        let order = printer.aliases.settle();
+        let definitions = |printer: &mut Printer, deferred, out: &mut dyn io::Write| {
+            for &alias in order.iter() {
+                let alias = &mut printer.aliases.all[alias];
+                if alias.deferred == deferred {
+                    write!(out, "{} = ", alias.name)?;
+                    let body = std::mem::take(&mut alias.body);
+                    printer.aliases.write(&body, out)?;
+                    writeln!(out)?;
+                }
+            }
+            io::Result::Ok(())
+        };
+        definitions(&mut printer, false, out)?;
+        printer.aliases.write(&body, out)?;
+        definitions(&mut printer, true, out)?;
+        printer.aliases.write(&printer.out, out)
+    }
+}
+
+/// The text with default options.
+impl fmt::Display for Ir {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut bytes = Vec::new();
+        self.print(&PrintOptions::default(), &mut bytes).map_err(|_| fmt::Error)?;
+        f.write_str(&String::from_utf8_lossy(&bytes))
+    }
+}
+
+impl fmt::Debug for Ir {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl Op {
+    /// The op's text, with no aliases. Its values have the names that they have in the text of its function.
+    pub fn display(self, ir: &Ir) -> impl fmt::Display + use<> {
+        let options = PrintOptions { local_scope: true, ..PrintOptions::default() };
+        Printer::of(ir, self, &options.for_op(ir, self.naming_scope(ir))).into_string()
+    }
+
+    fn naming_scope(self, ir: &Ir) -> Self {
+        let is_closed = |op: &Self| op.has::<IsolatedFromAbove>(ir) && (*op != self || op.operand_count(ir) == 0);
+        std::iter::once(self).chain(self.ancestors(ir)).find(is_closed).unwrap_or(ir.root())
+    }
+}
+
+impl PrintOptions {
+    /// Custom syntax may assume that its op is valid, so invalid IR gets the generic form.
+    fn for_op(&self, ir: &Ir, op: Op) -> Self {
+        Self { generic: self.generic || !self.assume_verified && op.verify(ir).is_err(), ..self.clone() }
+    }
+}
+
+impl<'a> Printer<'a> {
+    fn of(ir: &'a Ir, op: Op, options: &'a PrintOptions) -> Self {
+        let mut printer = Self::new(ir, Some(ir), options);
+        printer.names = Names::of(ir, op.naming_scope(ir), options.generic);
+        printer.op(op);
+        printer
+    }
+
+    fn metadata(&mut self, ir: &Ir) {
+        let mut seen = foldhash::HashSet::default();
+        let used = std::mem::take(&mut self.aliases.resources);
+        let mut open = None;
+        for (resource, bytes) in
+            used.iter().filter(|used| seen.insert(used.name())).filter_map(|used| Some((used, used.bytes()?)))
+        {
+            self.metadata_key(&mut open, ("dialect_resources", "builtin"), resource.name().as_bytes());
+            self.put(("\"0x", const_hex::encode_upper(resource.alignment().to_le_bytes())));
+            self.hole(Hole::Hex(bytes));
+            self.put("\"");
+        }
+        for entry in &ir.external_resources {
+            self.metadata_key(&mut open, ("external_resources", entry.group.as_str(ir)), entry.key.as_bytes(ir));
+            self.put(&entry.value);
+        }
+        self.put(open.map(|_| "\n    }\n  }\n#-}\n"));
+    }
+
+    /// Closes and opens what it takes to get from the `open` section and group to another, and starts an entry there.
+    fn metadata_key<'k>(
+        &mut self,
+        open: &mut Option<(&'k str, &'k str)>,
+        (section, group): (&'k str, &'k str),
+        key: &[u8],
+    ) {
+        match open.replace((section, group)) {
+            None => self.put(("\n{-#\n  ", section, ": {\n    ", group, ": {\n      ")),
+            Some((other, _)) if other != section => {
+                self.put(("\n    }\n  },\n  ", section, ": {\n    ", group, ": {\n      "))
+            }
+            Some((_, other)) if other != group => self.put(("\n    },\n    ", group, ": {\n      ")),
+            Some(_) => self.put(",\n      "),
+        }
+        self.word_or_string(key);
+        self.put(": ");
+    }
+}

@@ -1,0 +1,230 @@
+//! The printer, and the small pieces that all syntax is written from.
+
+mod aliases;
+mod attributes;
+mod elements;
+mod file;
+mod format;
+mod names;
+mod op;
+mod types;
+
+use std::fmt::{self, Write};
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use self::aliases::{Aliases, Text};
+use self::names::Names;
+pub use self::names::ValueNamer;
+pub use self::op::RegionStyle;
+use super::lexer::is_word;
+use crate::{Context, Ir, Name, Type};
+
+/// How to print IR. The default is what upstream prints by default.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct PrintOptions {
+    /// Every op in the generic form.
+    pub generic: bool,
+    /// The location of every op and block argument.
+    pub locations: bool,
+    /// No aliases: everything in place.
+    pub local_scope: bool,
+    /// Skips the check that the IR is valid. Without this, IR that is not comes out in the generic form.
+    pub assume_verified: bool,
+}
+
+/// Writes text. Nearly everything goes through [`put`](Self::put).
+pub struct Printer<'a> {
+    context: &'a Context,
+    /// Absent when a lone type or attribute is printed.
+    ir: Option<&'a Ir>,
+    options: &'a PrintOptions,
+    out: Text,
+    aliases: Aliases,
+    names: Names,
+    indent: usize,
+    default_dialect: &'static str,
+    /// Where the text of each type that has been printed is in `spellings`, by the type's index.
+    spelt: Vec<Range<u32>>,
+    spellings: String,
+    /// The recursive types that are being printed.
+    open_types: Vec<Type>,
+}
+
+/// Anything that [`Printer::put`] takes: text, numbers, types, attributes, values and blocks.
+///
+/// A tuple prints its members in a row, a list prints its items with commas between, and `None` prints nothing.
+pub trait Print {
+    /// Writes `self`.
+    fn print_to(&self, printer: &mut Printer);
+}
+
+impl<'a> Printer<'a> {
+    fn new(context: &'a Context, ir: Option<&'a Ir>, options: &'a PrintOptions) -> Self {
+        let (out, aliases, names, spelt, spellings, open_types) = Default::default();
+        Self {
+            context,
+            ir,
+            options,
+            out,
+            aliases,
+            names,
+            indent: 0,
+            default_dialect: "builtin",
+            spelt,
+            spellings,
+            open_types,
+        }
+    }
+
+    /// The context.
+    pub fn context(&self) -> &'a Context {
+        self.context
+    }
+
+    /// Writes anything printable, such as `(" ", value, " : ", ty)`.
+    #[inline]
+    pub fn put(&mut self, item: impl Print) {
+        item.print_to(self);
+    }
+
+    /// Writes anything that Rust can display.
+    pub fn display(&mut self, item: impl fmt::Display) {
+        write!(self.out.text, "{item}").expect("writing to a string cannot fail");
+    }
+
+    /// Calls `print` on each item, with commas between.
+    pub fn separated<T>(&mut self, items: impl IntoIterator<Item = T>, mut print: impl FnMut(&mut Self, T)) {
+        for (index, item) in items.into_iter().enumerate() {
+            if index > 0 {
+                self.put(", ");
+            }
+            print(self, item);
+        }
+    }
+
+    /// Writes bytes as a string in quotes, with escapes for all but printable ASCII.
+    pub fn string(&mut self, bytes: &[u8]) {
+        self.put("\"");
+        for &byte in bytes {
+            match byte {
+                b'\\' => self.put("\\\\"),
+                b' '..=b'~' if byte != b'"' => self.out.text.push(byte as char),
+                _ => self.display(format_args!("\\{byte:02X}")),
+            }
+        }
+        self.put("\"");
+    }
+
+    /// Writes bytes bare if they make a word, and in quotes if not.
+    pub fn word_or_string(&mut self, bytes: &[u8]) {
+        match str::from_utf8(bytes) {
+            Ok(word) if is_word(bytes) => self.put(word),
+            _ => self.string(bytes),
+        }
+    }
+
+    /// Writes `@name`.
+    pub fn symbol_name(&mut self, name: Name) {
+        self.put("@");
+        self.word_or_string(name.as_bytes(self.context));
+    }
+
+    /// Starts a new line at the indentation of the op being printed.
+    pub fn newline(&mut self) {
+        const SPACES: &str = "                                                                ";
+        self.put("\n");
+        (0..self.indent / SPACES.len()).for_each(|_| self.put(SPACES));
+        self.put(&SPACES[..self.indent % SPACES.len()]);
+    }
+}
+
+/// The text of something, with no aliases.
+pub(crate) fn to_text(context: &Context, item: impl Print) -> String {
+    let options = PrintOptions { local_scope: true, ..PrintOptions::default() };
+    let mut printer = Printer::new(context, None, &options);
+    printer.put(item);
+    printer.into_string()
+}
+
+impl fmt::Write for Printer<'_> {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.out.text.write_str(text)
+    }
+}
+
+impl Print for str {
+    #[inline]
+    fn print_to(&self, printer: &mut Printer) {
+        printer.out.text.push_str(self);
+    }
+}
+
+impl Print for String {
+    fn print_to(&self, printer: &mut Printer) {
+        printer.put(self.as_str());
+    }
+}
+
+impl<T: Print + ?Sized> Print for &T {
+    #[inline]
+    fn print_to(&self, printer: &mut Printer) {
+        (**self).print_to(printer);
+    }
+}
+
+impl<T: Print> Print for Option<T> {
+    #[inline]
+    fn print_to(&self, printer: &mut Printer) {
+        self.iter().for_each(|item| printer.put(item));
+    }
+}
+
+impl<T: Print> Print for [T] {
+    fn print_to(&self, printer: &mut Printer) {
+        printer.separated(self, Printer::put);
+    }
+}
+
+impl<T: Print> Print for Vec<T> {
+    fn print_to(&self, printer: &mut Printer) {
+        printer.put(self.as_slice());
+    }
+}
+
+impl<T: Print, const N: usize> Print for SmallVec<[T; N]> {
+    fn print_to(&self, printer: &mut Printer) {
+        printer.put(self.as_slice());
+    }
+}
+
+macro_rules! integers {
+    ($($integer:ty)*) => {$(
+        impl Print for $integer {
+            #[inline]
+            fn print_to(&self, printer: &mut Printer) {
+                printer.put(itoa::Buffer::new().format(*self));
+            }
+        }
+    )*};
+}
+integers!(i8 i16 i32 i64 u8 u16 u32 u64 usize);
+
+macro_rules! tuples {
+    () => {};
+    ($first:ident $($rest:ident)*) => {
+        impl<$first: Print, $($rest: Print),*> Print for ($first, $($rest),*) {
+            #[inline]
+            #[allow(non_snake_case, reason = "the members are named after their types")]
+            fn print_to(&self, printer: &mut Printer) {
+                let ($first, $($rest),*) = self;
+                printer.put($first);
+                $(printer.put($rest);)*
+            }
+        }
+        tuples!($($rest)*);
+    };
+}
+tuples!(A B C D E F G H I J K L);

@@ -1,0 +1,7 @@
+//! The `llvm` dialect.
+
+use stratir::prelude::*;
+
+/// The `llvm` dialect.
+#[dialect("llvm")]
+pub struct Llvm;

@@ -1,0 +1,1 @@
+//! The lowerings into the LLVM dialect.
