@@ -7,6 +7,7 @@ extern crate stratir_transform as stratir;
 pub mod affine;
 pub mod arith;
 pub mod cf;
+pub mod elementwise;
 pub mod func;
 pub mod index;
 pub mod math;
