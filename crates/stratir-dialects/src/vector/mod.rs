@@ -1,4 +1,4 @@
-//! The `vector` dialect: so far, printing, and the loads and stores that affine ones lower to.
+//! The `vector` dialect: loads and stores of whole vectors, access to their elements, and printing.
 
 mod ops;
 mod verify;
@@ -7,6 +7,6 @@ use stratir::prelude::*;
 
 pub use self::ops::*;
 
-/// Loads and stores of whole vectors, and printing.
-#[dialect("vector", ops(Load, Store, Print), attributes(Punctuation))]
+/// Loads and stores of whole vectors, access to their elements, and printing.
+#[dialect("vector", ops(Load, Store, Extract, Insert, Print), attributes(Punctuation))]
 pub struct Vector;

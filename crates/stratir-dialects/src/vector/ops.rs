@@ -1,4 +1,5 @@
 use stratir::prelude::*;
+use stratir_ir::text::DynamicIndexList;
 use stratir_ir::{Effect, EffectKind, Effects, MemoryEffects};
 
 use super::verify;
@@ -44,6 +45,49 @@ pub struct Store {
     nontemporal: Option<Property<bool>>,
     /// A power of two that divides the address, in bytes.
     alignment: Option<Property<i64>>,
+}
+
+/// The element of a vector at a position or, if the position is shorter than the rank, the smaller vector there.
+///
+/// A position of -1, or a dynamic one that is out of bounds, gives poison.
+///
+/// ```mlir
+/// %x = vector.extract %m[1, %j] : f32 from vector<2x4xf32>
+/// %row = vector.extract %m[1] : vector<4xf32> from vector<2x4xf32>
+/// ```
+#[op(
+    "vector.extract",
+    traits(Pure),
+    format = "$source `` custom<DynamicIndexList>($dynamic_position, $static_position) attr-dict
+        `:` type($result) `from` type($source)",
+    verify = verify::extract
+)]
+pub struct Extract {
+    source: Operand<AnyVector>,
+    dynamic_position: Vec<Operand<Index>>,
+    static_position: Property<Vec<i64>>,
+    result: Output<AnyType>,
+}
+
+/// A copy of a vector with a new element or smaller vector at a position, which is given as for `vector.extract`.
+///
+/// ```mlir
+/// %n = vector.insert %x, %m [1, %j] : f32 into vector<2x4xf32>
+/// ```
+#[op(
+    "vector.insert",
+    traits(Pure),
+    format = "$value_to_store `,` $dest custom<DynamicIndexList>($dynamic_position, $static_position) attr-dict
+        `:` type($value_to_store) `into` type($dest)",
+    verify = verify::insert
+)]
+pub struct Insert {
+    value_to_store: Operand<AnyType>,
+    dest: Operand<AnyVector>,
+    dynamic_position: Vec<Operand<Index>>,
+    static_position: Property<Vec<i64>>,
+    #[same_type(dest)]
+    result: Output<AnyVector>,
 }
 
 /// What `vector.print` writes after its value.
