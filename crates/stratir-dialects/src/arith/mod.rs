@@ -1,6 +1,7 @@
 //! The `arith` dialect: integer and float arithmetic, comparisons and casts, on scalars, vectors and tensors.
 
 mod attributes;
+mod fold;
 mod ops;
 mod reduction;
 mod syntax;

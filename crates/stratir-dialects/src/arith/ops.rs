@@ -3,7 +3,7 @@ use stratir_ir::OpDefinition;
 
 use super::attributes::*;
 use super::syntax::{self, SelectTypes};
-use super::verify;
+use super::{fold, verify};
 
 type IntegerLike = Like<IntegerOrIndex>;
 type FixedWidthLike = Like<SignlessInteger>;
@@ -115,63 +115,63 @@ macro_rules! binary_ops {
 
 binary_ops! {
     /// Adds integers, wrapping around.
-    AddI "arith.addi" wrapping [Pure, Commutative] [];
+    AddI "arith.addi" wrapping [Pure, Commutative] [fold = fold::add];
     /// Subtracts integers, wrapping around.
-    SubI "arith.subi" wrapping [Pure] [];
+    SubI "arith.subi" wrapping [Pure] [fold = fold::subtract];
     /// Multiplies integers, wrapping around.
-    MulI "arith.muli" wrapping [Pure, Commutative] [names = syntax::product_name];
+    MulI "arith.muli" wrapping [Pure, Commutative] [names = syntax::product_name, fold = fold::multiply];
     /// Divides unsigned integers, rounding down. Dividing by zero is undefined.
-    DivUI "arith.divui" exact [NoMemoryEffect] [];
+    DivUI "arith.divui" exact [NoMemoryEffect] [fold = fold::unsigned_div];
     /// Divides signed integers, rounding toward zero. Dividing by zero, or the least value by -1, is undefined.
-    DivSI "arith.divsi" exact [NoMemoryEffect] [];
+    DivSI "arith.divsi" exact [NoMemoryEffect] [fold = fold::signed_div];
     /// Divides unsigned integers, rounding up. Dividing by zero is undefined.
-    CeilDivUI "arith.ceildivui" plain [NoMemoryEffect] [];
+    CeilDivUI "arith.ceildivui" plain [NoMemoryEffect] [fold = fold::unsigned_ceil_div];
     /// Divides signed integers, rounding up. Dividing by zero, or the least value by -1, is undefined.
-    CeilDivSI "arith.ceildivsi" plain [NoMemoryEffect] [];
+    CeilDivSI "arith.ceildivsi" plain [NoMemoryEffect] [fold = fold::signed_ceil_div];
     /// Divides signed integers, rounding down. Dividing by zero, or the least value by -1, is undefined.
-    FloorDivSI "arith.floordivsi" plain [NoMemoryEffect] [];
+    FloorDivSI "arith.floordivsi" plain [NoMemoryEffect] [fold = fold::signed_floor_div];
     /// The remainder of an unsigned division. Dividing by zero is undefined.
-    RemUI "arith.remui" plain [NoMemoryEffect] [];
+    RemUI "arith.remui" plain [NoMemoryEffect] [fold = fold::unsigned_rem];
     /// The remainder of a signed division, with the sign of the dividend. Dividing by zero is undefined.
-    RemSI "arith.remsi" plain [NoMemoryEffect] [];
+    RemSI "arith.remsi" plain [NoMemoryEffect] [fold = fold::signed_rem];
     /// Bitwise and.
-    AndI "arith.andi" plain [Pure, Commutative, Idempotent] [];
+    AndI "arith.andi" plain [Pure, Commutative, Idempotent] [fold = fold::and];
     /// Bitwise or.
-    OrI "arith.ori" plain [Pure, Commutative, Idempotent] [];
+    OrI "arith.ori" plain [Pure, Commutative, Idempotent] [fold = fold::or];
     /// Bitwise exclusive or.
-    XOrI "arith.xori" plain [Pure, Commutative] [];
+    XOrI "arith.xori" plain [Pure, Commutative] [fold = fold::xor];
     /// Shifts left, filling with zeros. Shifting by the width or more gives poison.
-    ShLI "arith.shli" wrapping [Pure] [];
+    ShLI "arith.shli" wrapping [Pure] [fold = fold::shift_left];
     /// Shifts right, filling with zeros. Shifting by the width or more gives poison.
-    ShRUI "arith.shrui" exact [Pure] [];
+    ShRUI "arith.shrui" exact [Pure] [fold = fold::unsigned_shift_right];
     /// Shifts right, filling with the sign. Shifting by the width or more gives poison.
-    ShRSI "arith.shrsi" exact [Pure] [];
+    ShRSI "arith.shrsi" exact [Pure] [fold = fold::signed_shift_right];
     /// The greater of two signed integers.
-    MaxSI "arith.maxsi" plain [Pure, Commutative] [];
+    MaxSI "arith.maxsi" plain [Pure, Commutative] [fold = fold::signed_max];
     /// The greater of two unsigned integers.
-    MaxUI "arith.maxui" plain [Pure, Commutative] [];
+    MaxUI "arith.maxui" plain [Pure, Commutative] [fold = fold::unsigned_max];
     /// The lesser of two signed integers.
-    MinSI "arith.minsi" plain [Pure, Commutative] [];
+    MinSI "arith.minsi" plain [Pure, Commutative] [fold = fold::signed_min];
     /// The lesser of two unsigned integers.
-    MinUI "arith.minui" plain [Pure, Commutative] [];
+    MinUI "arith.minui" plain [Pure, Commutative] [fold = fold::unsigned_min];
     /// Adds floats.
-    AddF "arith.addf" float [Pure, Commutative] [];
+    AddF "arith.addf" float [Pure, Commutative] [fold = fold::float_add];
     /// Subtracts floats.
-    SubF "arith.subf" float [Pure] [];
+    SubF "arith.subf" float [Pure] [fold = fold::float_subtract];
     /// Multiplies floats.
-    MulF "arith.mulf" float [Pure, Commutative] [];
+    MulF "arith.mulf" float [Pure, Commutative] [fold = fold::float_multiply];
     /// Divides floats.
-    DivF "arith.divf" float [Pure] [];
+    DivF "arith.divf" float [Pure] [fold = fold::float_div];
     /// The remainder of a float division, with the sign of the dividend, like C's `fmod`.
-    RemF "arith.remf" float [Pure] [];
+    RemF "arith.remf" float [Pure] [fold = fold::float_rem];
     /// The greater of two floats, with +0 above -0. It is NaN if either is.
-    MaximumF "arith.maximumf" float [Pure, Commutative] [];
+    MaximumF "arith.maximumf" float [Pure, Commutative] [fold = fold::maximum];
     /// The lesser of two floats, with -0 below +0. It is NaN if either is.
-    MinimumF "arith.minimumf" float [Pure, Commutative] [];
+    MinimumF "arith.minimumf" float [Pure, Commutative] [fold = fold::minimum];
     /// The greater of two floats. If one is NaN, it is the other.
-    MaxNumF "arith.maxnumf" float [Pure, Commutative] [];
+    MaxNumF "arith.maxnumf" float [Pure, Commutative] [fold = fold::maxnum];
     /// The lesser of two floats. If one is NaN, it is the other.
-    MinNumF "arith.minnumf" float [Pure, Commutative] [];
+    MinNumF "arith.minnumf" float [Pure, Commutative] [fold = fold::minnum];
 }
 
 /// Adds unsigned integers, and gives the carry too.
@@ -182,7 +182,8 @@ binary_ops! {
 #[op(
     "arith.addui_extended",
     traits(Pure, Commutative, Elementwise),
-    format = "$lhs `,` $rhs attr-dict `:` type($lhs) `,` type($overflow)"
+    format = "$lhs `,` $rhs attr-dict `:` type($lhs) `,` type($overflow)",
+    fold = fold::add_extended
 )]
 pub struct AddUIExtended {
     lhs: Operand<IntegerLike>,
@@ -218,16 +219,17 @@ macro_rules! wide_products {
 
 wide_products! {
     /// Multiplies signed integers, and gives both halves of the double-width product.
-    MulSIExtended "arith.mulsi_extended" [];
+    MulSIExtended "arith.mulsi_extended" [fold = fold::signed_wide_product];
     /// Multiplies unsigned integers, and gives both halves of the double-width product.
-    MulUIExtended "arith.mului_extended" [];
+    MulUIExtended "arith.mului_extended" [fold = fold::unsigned_wide_product];
 }
 
 /// Flips the sign of a float.
 #[op(
     "arith.negf",
     traits(Pure, SameType, Elementwise, Involution),
-    format = "$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($result)"
+    format = "$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
+    fold = fold::negate
 )]
 pub struct NegF {
     operand: Operand<FloatLike>,
@@ -262,23 +264,23 @@ macro_rules! cast_ops {
 
 cast_ops! {
     /// Widens an integer, filling with zeros.
-    ExtUI "arith.extui" FixedWidthLike => FixedWidthLike [verify = verify::extension];
+    ExtUI "arith.extui" FixedWidthLike => FixedWidthLike [verify = verify::extension, fold = fold::zero_extend];
     /// Widens an integer, filling with its sign.
-    ExtSI "arith.extsi" FixedWidthLike => FixedWidthLike [verify = verify::extension];
+    ExtSI "arith.extsi" FixedWidthLike => FixedWidthLike [verify = verify::extension, fold = fold::sign_extend];
     /// Keeps the low bits of an integer.
-    TruncI "arith.trunci" FixedWidthLike => FixedWidthLike [verify = verify::truncation]
+    TruncI "arith.trunci" FixedWidthLike => FixedWidthLike [verify = verify::truncation, fold = fold::truncate]
     "$input (`overflow` `` $overflow_flags^)? attr-dict `:` type($input) `to` type($output)" {
         #[name("overflowFlags")]
         #[default(Overflow::NONE)]
         overflow_flags: Property<Overflow>,
     };
     /// Converts a float to a wider format.
-    ExtF "arith.extf" FloatLike => FloatLike [verify = verify::extension]
+    ExtF "arith.extf" FloatLike => FloatLike [verify = verify::extension, fold = fold::float_extend]
     "$input (`fastmath` `` $fastmath^)? attr-dict `:` type($input) `to` type($output)" {
         fastmath: Option<Property<FastMath>>,
     };
     /// Rounds a float to a narrower format: to the nearest value, ties to even, unless a mode is given.
-    TruncF "arith.truncf" FloatLike => FloatLike [verify = verify::truncation]
+    TruncF "arith.truncf" FloatLike => FloatLike [verify = verify::truncation, fold = fold::float_truncate]
     "$input ($roundingmode^)? (`fastmath` `` $fastmath^)? attr-dict `:` type($input) `to` type($output)" {
         roundingmode: Option<Property<RoundingMode>>,
         fastmath: Option<Property<FastMath>>,
@@ -298,23 +300,23 @@ cast_ops! {
         fastmath: Option<Property<FastMath>>,
     };
     /// Converts an unsigned integer to the nearest float.
-    UIToFP "arith.uitofp" FixedWidthLike => FloatLike [verify = verify::conversion];
+    UIToFP "arith.uitofp" FixedWidthLike => FloatLike [verify = verify::conversion, fold = fold::unsigned_to_float];
     /// Converts a signed integer to the nearest float.
-    SIToFP "arith.sitofp" FixedWidthLike => FloatLike [verify = verify::conversion];
+    SIToFP "arith.sitofp" FixedWidthLike => FloatLike [verify = verify::conversion, fold = fold::signed_to_float];
     /// Rounds a float toward zero to an unsigned integer. A value out of range gives poison.
-    FPToUI "arith.fptoui" FloatLike => FixedWidthLike [verify = verify::conversion];
+    FPToUI "arith.fptoui" FloatLike => FixedWidthLike [verify = verify::conversion, fold = fold::float_to_unsigned];
     /// Rounds a float toward zero to a signed integer. A value out of range gives poison.
-    FPToSI "arith.fptosi" FloatLike => FixedWidthLike [verify = verify::conversion];
+    FPToSI "arith.fptosi" FloatLike => FixedWidthLike [verify = verify::conversion, fold = fold::float_to_signed];
     /// Converts to or from `index`, extending the sign or dropping high bits.
     IndexCast "arith.index_cast" InAnyContainer<IntegerOrIndex> => InAnyContainer<IntegerOrIndex>
-        [verify = verify::index_cast];
+        [verify = verify::index_cast, fold = fold::signed_resize];
     /// Converts to or from `index`, extending with zeros or dropping high bits.
     IndexCastUI "arith.index_castui" InAnyContainer<IntegerOrIndex> => InAnyContainer<IntegerOrIndex>
-        [verify = verify::index_cast];
+        [verify = verify::index_cast, fold = fold::unsigned_resize];
     /// Reads the bits of a number as another type of the same width.
     Bitcast "arith.bitcast"
         InAnyContainer<Either<SignlessInteger, AnyFloat>> => InAnyContainer<Either<SignlessInteger, AnyFloat>>
-        [verify = verify::bitcast];
+        [verify = verify::bitcast, fold = fold::bitcast];
 }
 
 fn bools_like(context: &Context, ty: Type) -> Option<Type> {
@@ -326,7 +328,12 @@ fn bools_like(context: &Context, ty: Type) -> Option<Type> {
 /// ```mlir
 /// %less = arith.cmpi slt, %a, %b : i32
 /// ```
-#[op("arith.cmpi", traits(Pure, Elementwise), format = "$predicate `,` $lhs `,` $rhs attr-dict `:` type($lhs)")]
+#[op(
+    "arith.cmpi",
+    traits(Pure, Elementwise),
+    format = "$predicate `,` $lhs `,` $rhs attr-dict `:` type($lhs)",
+    fold = fold::compare_integers
+)]
 pub struct CmpI {
     predicate: Property<CmpIPredicate>,
     lhs: Operand<IntegerLike>,
@@ -344,7 +351,8 @@ pub struct CmpI {
 #[op(
     "arith.cmpf",
     traits(Pure, Elementwise),
-    format = "$predicate `,` $lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($lhs)"
+    format = "$predicate `,` $lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($lhs)",
+    fold = fold::compare_floats
 )]
 pub struct CmpF {
     predicate: Property<CmpFPredicate>,
@@ -368,7 +376,8 @@ pub struct CmpF {
     traits(Pure, Elementwise),
     format = "$condition `,` $true_value `,` $false_value attr-dict `:`
         custom<SelectTypes>(type($condition), type($true_value))",
-    verify = verify::select
+    verify = verify::select,
+    fold = fold::select
 )]
 pub struct Select {
     condition: Operand<BoolLike>,
