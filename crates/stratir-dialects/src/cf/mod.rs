@@ -1,7 +1,17 @@
-//! The `cf` dialect.
+//! The `cf` dialect: branches between the blocks of a region.
+
+mod ops;
+#[doc(hidden)]
+pub mod switch;
+mod syntax;
+mod verify;
 
 use stratir::prelude::*;
 
-/// The `cf` dialect.
-#[dialect("cf")]
+pub use self::ops::*;
+#[doc(hidden)]
+pub use self::verify::branch_weights as verify_branch_weights;
+
+/// Branches between the blocks of a region.
+#[dialect("cf", ops(Assert, Br, CondBr, Switch))]
 pub struct ControlFlow;
