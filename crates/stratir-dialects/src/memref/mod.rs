@@ -1,7 +1,59 @@
-//! The `memref` dialect.
+//! The `memref` dialect: allocating buffers, reading and writing them, and viewing them in other shapes.
+
+mod layout;
+mod ops;
+mod reassociation;
+mod slice;
+mod syntax;
+mod verify;
 
 use stratir::prelude::*;
 
-/// The `memref` dialect.
-#[dialect("memref")]
+pub use self::ops::*;
+pub use self::slice::{Mixed, Slice};
+
+/// Buffers: allocation, access and views.
+#[dialect(
+    "memref",
+    ops(
+        Alloc,
+        Alloca,
+        AllocaScope,
+        AllocaScopeReturn,
+        AssumeAlignment,
+        AtomicRmw,
+        AtomicYield,
+        Cast,
+        CollapseShape,
+        Copy,
+        Dealloc,
+        Dim,
+        DistinctObjects,
+        DmaStart,
+        DmaWait,
+        ExpandShape,
+        ExtractAlignedPointerAsIndex,
+        ExtractStridedMetadata,
+        GenericAtomicRmw,
+        GetGlobal,
+        Global,
+        Load,
+        MemorySpaceCast,
+        Prefetch,
+        Rank,
+        Realloc,
+        ReinterpretCast,
+        Reshape,
+        Store,
+        SubView,
+        Transpose,
+        View
+    ),
+    constant = constant,
+    inlinable
+)]
 pub struct MemRef;
+
+fn constant(builder: &mut Builder, value: Attribute, ty: Type) -> Option<Value> {
+    builder.constant_of("arith", value, ty)
+}
