@@ -82,7 +82,7 @@ fn expand<T: syn::parse::Parse>(
 /// | `canonicalize(f, g)` | patterns: `fn(Self, &mut Rewriter) -> Rewrite` |
 /// | `names = f` | `fn(Self, &Ir, &mut ValueNamer)`, names for the results |
 /// | `default_dialect = "func"` | the prefix that ops directly inside may leave out |
-/// | `equal_lists` | its operand lists are equally long, so it needs no `operandSegmentSizes` |
+/// | `equal_lists` | its operand lists are equally long, so it needs no `operandSegmentSizes`; so are its result lists |
 ///
 /// A hook may also take the op as a plain `Op`, so that one function serves many ops.
 #[proc_macro_attribute]

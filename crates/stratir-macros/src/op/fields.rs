@@ -154,8 +154,13 @@ impl Fields {
     pub fn read(fields: syn::Fields, equal_lists: bool, same_type: bool) -> Result<Self> {
         let mut this = Self(fields.into_iter().map(Field::read).collect::<Result<_>>()?);
         let varying = |role| this.of(role).filter(|field| field.arity != Arity::One).collect::<Vec<_>>();
-        if let [_, second, ..] = varying(Role::Result)[..] {
-            return Err(Error::new(second.ident.span(), "only one result field may vary in size"));
+        if let [_, second, ..] = varying(Role::Result)[..]
+            && !equal_lists
+        {
+            return Err(Error::new(
+                second.ident.span(),
+                "without `equal_lists`, only one result field may vary in size",
+            ));
         }
         for role in [Role::Region, Role::Successor] {
             if let Some(list) =
