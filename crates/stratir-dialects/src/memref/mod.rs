@@ -49,8 +49,7 @@ pub use self::slice::{Mixed, Slice};
         Transpose,
         View
     ),
-    constant = constant,
-    inlinable
+    constant = constant
 )]
 pub struct MemRef;
 

@@ -46,8 +46,9 @@ impl Mixed {
     /// The list that has the next of `values` wherever `constants` has [`DYNAMIC`].
     pub fn join(constants: &[i64], values: &[Value]) -> Vec<Self> {
         let mut values = values.iter().copied();
-        let item =
-            |&constant| if constant == DYNAMIC { values.next().map(Self::Dynamic) } else { Some(constant.into()) };
+        let item = |&constant: &i64| {
+            if constant == DYNAMIC { values.next().map(Self::Dynamic) } else { Some(constant.into()) }
+        };
         constants.iter().map_while(item).collect()
     }
 

@@ -119,7 +119,8 @@ pub struct ExtractAlignedPointerAsIndex {
     traits(Pure),
     format = "$source `:` type($source) `->` type(results) attr-dict",
     infer = verify::metadata_types,
-    names = syntax::name_metadata
+    names = syntax::name_metadata,
+    equal_lists
 )]
 pub struct ExtractStridedMetadata {
     source: Operand<StridedMemRef>,
