@@ -1,5 +1,7 @@
 //! What the accessors that `#[op]` generates call, so that each of them is one line.
 
+#![allow(missing_docs, reason = "reachable only through `__private`")]
+
 use crate::{Attribute, Field, Ir, Op, PropertyKind, Value};
 
 #[cold]

@@ -91,7 +91,12 @@ traits! {
     /// Ends a block.
     Terminator = 1 << 5, verify_terminator;
     /// A terminator that hands its operands to the op around it.
-    ReturnLike = 1 << 6 | bits::<Terminator>(), verify_terminator;
+    ReturnLike = 1 << 6 | bits::<Terminator>() | bits::<ForwardsValues>(), verify_terminator;
+    /// Only passes on the values in its operand lists, block arguments and results, so they may be of any type.
+    /// A type conversion can rewrite such an op without a pattern.
+    ForwardsValues = 1 << 24;
+    /// Takes memory on the stack until its function returns, so it must not be moved into a loop.
+    StackAllocation = 1 << 25;
     /// Each region has at most one block.
     SingleBlock = 1 << 7, verify_single_block;
     /// The blocks of its regions need no terminator.

@@ -107,6 +107,13 @@ pub fn generate(arguments: &mut Arguments, mut item: ItemEnum) -> Result<TokenSt
                 fn print(&self, printer: &mut __::Printer) { __::Enumeration::print_keywords(*self, printer) }
             }
 
+            impl __::OptionValue for #ident {
+                fn set(&mut self, text: &str) -> ::std::result::Result<(), String> {
+                    __::option_keyword(text).map(|value| *self = value)
+                }
+                fn text(&self) -> String { __::Enumeration::keyword(*self).to_owned() }
+            }
+
             #storage
         };
     })

@@ -19,6 +19,11 @@ fn shared_range(fields: &[ValueField], field: usize, total: usize) -> Range<usiz
 }
 
 impl OpDefinition {
+    /// The operand fields in order, each with whether it is a list.
+    pub fn operand_fields(&self) -> impl Iterator<Item = (Field, bool)> + use<> {
+        (0..).map(Field::Operand).zip(self.operands.iter().map(|field| field.arity == Arity::Many))
+    }
+
     /// Never out of bounds, even for an op that would not verify.
     pub(crate) fn operand_range(
         &self,

@@ -1,0 +1,236 @@
+//! The inliner.
+//!
+//! It works from the functions that must stay down to what they call, so a chain of calls costs its length and
+//! not the square of it, and a function that ends up unused is never worked on.
+
+use foldhash::{HashMap, HashSet};
+use stratir_ir::interfaces::{Call, Callee, Function};
+use stratir_ir::{Visibility, deeper};
+
+use super::symbol_dce::live_symbols;
+use crate::prelude::*;
+
+/// Marks a dialect whose ops may be copied into other functions.
+pub struct Inlinable;
+
+/// The interface of an op that may be inlined at some calls and not at others.
+pub trait InlineLimit {
+    /// Whether this op, somewhere in a callee, may be copied to where `call` is.
+    fn may_inline(&self, ir: &Ir, call: Op) -> bool;
+}
+
+/// The interface of a return that lets a function of several blocks be inlined.
+pub trait InlineReturn {
+    /// Makes a branch to `target` that passes this op's operands.
+    fn branch_to(&self, builder: &mut Builder, target: Block);
+}
+
+/// No function is grown past this many ops, which a few dozen functions that each call the next twice would reach.
+const MAX_OPS: usize = 2_000_000;
+
+/// Replaces calls by the bodies of their callees, and removes the private functions that this leaves unused.
+///
+/// A function that is part of a cycle of calls is not inlined, and nor is one that allocates on the stack, unless
+/// the call runs at most once for each run of the caller.
+#[pass("inline")]
+#[non_exhaustive]
+pub struct Inline {
+    /// The passes to run on each function before and after inlining.
+    #[default("canonicalize".to_owned())]
+    pub default_pipeline: String,
+    /// The most times to inline and simplify; simplifying can turn an indirect call into a direct one.
+    #[default(4)]
+    pub max_iterations: u32,
+    /// The largest callee to inline, as a percentage of the size of the caller.
+    #[default(u32::MAX)]
+    pub inlining_threshold: u32,
+}
+
+impl Pass for Inline {
+    fn run(&self, op: Op, ir: &mut Ir) -> Result<()> {
+        ensure!(op.has::<SymbolScope>(ir), op, ir, "holds no functions, so `inline` cannot run on it");
+        let mut simplify = Pipeline::on(None);
+        simplify.add_text(ir, &format!("any({})", self.default_pipeline))?;
+        simplify.run_on(op, ir, false)?;
+        for _ in 0..self.max_iterations {
+            let changed = Inliner::new(ir, op, self.inlining_threshold).run(ir, op)?;
+            let live = live_symbols(ir, op);
+            let unused = functions(ir, op)
+                .into_iter()
+                .filter(|function| !live.contains(function) && body_of(ir, *function).is_some());
+            unused.collect::<Vec<_>>().into_iter().try_for_each(|function| function.erase(ir))?;
+            if !changed {
+                break;
+            }
+            simplify.run_on(op, ir, false)?;
+        }
+        Ok(())
+    }
+}
+
+fn functions(ir: &Ir, root: Op) -> Vec<Op> {
+    let mut functions = Vec::new();
+    root.walk(ir, |op| {
+        let is_function = op.interface::<dyn Function>(ir).is_some();
+        functions.extend(is_function.then_some(op));
+        if is_function { Walk::Skip } else { Walk::Enter }
+    });
+    functions
+}
+
+fn body_of(ir: &Ir, function: Op) -> Option<Region> {
+    function.regions(ir).first().copied().filter(|body| !body.is_empty(ir))
+}
+
+struct Inliner {
+    symbols: SymbolTables,
+    recursive: HashSet<Op>,
+    threshold: u32,
+}
+
+/// The state of Tarjan's search for cycles of calls.
+#[derive(Default)]
+struct Search {
+    /// For each function seen, the lowest position on `stack` that it reaches; `usize::MAX` once it is off it.
+    low: HashMap<Op, usize>,
+    stack: Vec<Op>,
+}
+
+impl Inliner {
+    fn new(ir: &Ir, root: Op, threshold: u32) -> Self {
+        let (mut this, mut search) =
+            (Self { symbols: SymbolTables::new(), recursive: HashSet::default(), threshold }, Search::default());
+        functions(ir, root).into_iter().for_each(|function| _ = this.find_cycles(ir, function, &mut search));
+        this
+    }
+
+    fn find_cycles(&mut self, ir: &Ir, function: Op, search: &mut Search) -> usize {
+        if let Some(&low) = search.low.get(&function) {
+            return low;
+        }
+        let position = search.stack.len();
+        search.stack.push(function);
+        search.low.insert(function, position);
+        let callees: Vec<_> = function.descendants(ir).into_iter().filter_map(|op| self.callee(ir, op)).collect();
+        let reached = callees
+            .into_iter()
+            .map(|callee| deeper(|| self.find_cycles(ir, callee, search)))
+            .min()
+            .unwrap_or(usize::MAX);
+        self.recursive.extend((reached <= position).then_some(function));
+        if reached < position {
+            search.low.insert(function, reached);
+            return reached;
+        }
+        search.low.extend(search.stack.drain(position..).map(|done| (done, usize::MAX)));
+        usize::MAX
+    }
+
+    fn callee(&mut self, ir: &Ir, op: Op) -> Option<Op> {
+        let Callee::Symbol(symbol) = op.interface::<dyn Call>(ir)?.callee(ir) else { return None };
+        self.symbols
+            .resolve(ir, op, symbol.as_symbol(ir)?)
+            .filter(|callee| callee.interface::<dyn Function>(ir).is_some())
+    }
+
+    fn run(mut self, ir: &mut Ir, root: Op) -> Result<bool> {
+        let mut pending = functions(ir, root);
+        pending.retain(|function| function.visibility(ir) != Visibility::Private);
+        let (mut seen, mut changed) = (pending.iter().copied().collect::<HashSet<_>>(), false);
+        while let Some(caller) = pending.pop() {
+            let mut ops = caller.descendants(ir);
+            let mut size = ops.len();
+            ops.reverse();
+            while let Some(op) = ops.pop() {
+                match self.callee(ir, op).filter(|&callee| self.may_inline(ir, op, callee, size)) {
+                    Some(callee) => {
+                        let copied = inline_call(ir, op, callee)?;
+                        (size, changed) = (size + copied.len(), true);
+                        ops.extend(copied.into_iter().rev().filter(|op| op.is_live(ir)));
+                    }
+                    None => op.symbol_references(ir, |reference| {
+                        pending.extend(self.symbols.resolve(ir, op, reference).filter(|&symbol| seen.insert(symbol)));
+                    }),
+                }
+            }
+        }
+        Ok(changed)
+    }
+
+    fn may_inline(&self, ir: &Ir, call: Op, callee: Op, caller_size: usize) -> bool {
+        let (Some(body), Some(block)) = (body_of(ir, callee), call.block(ir)) else { return false };
+        let is_barred = |op: Op| op.attribute(ir, "no_inline").is_some();
+        let types = |values: Values| values.iter().map(|value| value.ty(ir)).collect();
+        let used_as = call
+            .interface::<dyn Call>(ir)
+            .map(|it| FunctionType { inputs: types(it.arguments(ir)), results: call.result_types(ir) });
+        let declared = callee.interface::<dyn Function>(ir).map(|function| function.signature(ir));
+        if self.recursive.contains(&callee)
+            || is_barred(call)
+            || is_barred(callee)
+            || used_as != declared
+            || call.has::<Terminator>(ir)
+        {
+            return false;
+        }
+
+        let in_function = block.parent(ir).interface::<dyn Function>(ir).is_some();
+        let mut returns =
+            body.blocks(ir).filter_map(|block| block.last_op(ir)).filter(|last| last.has::<ReturnLike>(ir));
+        let fits_region = match body.single_block(ir) {
+            Some(_) => returns.next().is_some(),
+            None => in_function && returns.all(|op| op.interface::<dyn InlineReturn>(ir).is_some()),
+        };
+        let (runs_once, same_scope) =
+            (in_function && block.is_entry(ir), call.symbol_scope(ir) == callee.symbol_scope(ir));
+        let may_copy = |op: Op| {
+            let mut names_symbols = false;
+            op.symbol_references(ir, |_| names_symbols = true);
+            ir.dialect(op.dialect(ir)).is_some_and(|dialect| {
+                dialect.name() == "builtin" || dialect.extensions::<Inlinable>().next().is_some()
+            }) && (same_scope || !names_symbols)
+                && (runs_once || !op.has::<StackAllocation>(ir))
+                && op.interface::<dyn InlineLimit>(ir).is_none_or(|limit| limit.may_inline(ir, call))
+        };
+        let ops = callee.descendants(ir);
+        let is_small = caller_size + ops.len() <= MAX_OPS
+            && ops.len() as u64 * 100 <= caller_size as u64 * u64::from(self.threshold);
+        fits_region && is_small && ops.into_iter().all(may_copy)
+    }
+}
+
+/// Replaces the call by a copy of the callee's body, and gives the ops of the copy.
+fn inline_call(ir: &mut Ir, call: Op, callee: Op) -> Result<Vec<Op>> {
+    let (body, head, call_site) = (callee.region(ir, 0), InsertionPoint::Before(call).block(ir), call.location(ir));
+    let (blocks, mut mapping): (Vec<_>, _) = (body.blocks(ir).collect(), Mapping::new());
+    mapping.map(
+        &blocks[0].arguments(ir),
+        &call.interface::<dyn Call>(ir).map(|call| call.arguments(ir)).unwrap_or_default(),
+    );
+    let tail = (blocks.len() > 1).then(|| InsertionPoint::after(ir, call).split_block(ir));
+    body.copy_blocks_to(ir, head.region(ir), tail, &mut mapping);
+
+    let copies: Vec<_> = blocks.iter().map(|&block| mapping.block(block)).collect();
+    let mut ops = Vec::new();
+    copies.iter().flat_map(|block| block.ops(ir)).for_each(|top| _ = top.walk(ir, |op| ops.push(op)));
+    ops.iter().for_each(|op| op.set_location(ir, Location::call_site(ir, op.location(ir), call_site)));
+
+    let mut results = Values::new();
+    if let Some(tail) = tail {
+        results.extend(call.result_types(ir).into_iter().map(|ty| tail.add_argument(ir, ty, call_site)));
+    }
+    for exit in copies
+        .iter()
+        .filter_map(|block| block.last_op(ir))
+        .filter(|last| last.has::<ReturnLike>(ir))
+        .collect::<Vec<_>>()
+    {
+        match tail.zip(exit.interface::<dyn InlineReturn>(ir)) {
+            Some((tail, interface)) => interface.branch_to(&mut Builder::before(ir, exit), tail),
+            None => results = exit.operands(ir),
+        }
+        exit.erase(ir)?;
+    }
+    copies[0].inline_at(ir, InsertionPoint::Before(call), &[]);
+    call.replace(ir, &results).map(|()| ops)
+}

@@ -1,0 +1,40 @@
+//! The passes that name no dialect.
+
+mod canonicalize;
+mod cse;
+pub(crate) mod inline;
+pub(crate) mod reconcile;
+mod symbol_dce;
+
+use stratir_ir::prelude::*;
+
+pub use self::canonicalize::{Canonicalize, RegionSimplify};
+pub use self::cse::Cse;
+pub use self::inline::{Inline, InlineLimit, InlineReturn};
+pub use self::reconcile::ReconcileUnrealizedCasts;
+pub use self::symbol_dce::SymbolDce;
+use crate::{PassDefinition, PassKind};
+
+pub(crate) static ALL: [PassDefinition; 5] = [
+    Canonicalize::DEFINITION,
+    Cse::DEFINITION,
+    Inline::DEFINITION,
+    ReconcileUnrealizedCasts::DEFINITION,
+    SymbolDce::DEFINITION,
+];
+
+/// Runs `work` on each op inside `root` that is isolated from above, in parallel and innermost first, and then
+/// on `root`. `work` should not enter isolated ops itself.
+pub fn for_each_scope(ir: &mut Ir, root: Op, work: &(dyn Fn(&mut Ir, Op) -> Result<()> + Sync)) -> Result<()> {
+    let mut isolated = Vec::new();
+    root.walk(ir, |op| {
+        let is_scope = op != root && op.has::<IsolatedFromAbove>(ir);
+        isolated.extend(is_scope.then(|| (op.block(ir), op)));
+        if is_scope { Walk::Skip } else { Walk::Enter }
+    });
+    for siblings in isolated.chunk_by(|a, b| a.0 == b.0) {
+        let ops: Vec<_> = siblings.iter().map(|sibling| sibling.1).collect();
+        ir.for_each_isolated(&ops, &|ir, op| stratir_ir::deeper(|| for_each_scope(ir, op, work)))?;
+    }
+    work(ir, root)
+}

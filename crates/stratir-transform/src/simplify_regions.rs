@@ -1,0 +1,91 @@
+//! Removes blocks that cannot be reached, and values that only feed each other around a loop of blocks.
+
+use foldhash::HashSet;
+use stratir_ir::interfaces::Branch;
+use stratir_ir::prelude::*;
+
+/// Simplifies those regions of `parents` that have several blocks. Says whether anything changed.
+pub(crate) fn simplify_regions(ir: &mut Ir, parents: &[Op]) -> Result<bool> {
+    let mut changed = false;
+    for parent in parents {
+        for region in if parent.is_live(ir) { parent.regions(ir) } else { continue } {
+            if let Some(entry) = region.entry(ir).filter(|entry| entry.next(ir).is_some()) {
+                changed |= erase_unreachable(ir, region, entry)? | erase_dead_values(ir, region)?;
+            }
+        }
+    }
+    Ok(changed)
+}
+
+fn erase_unreachable(ir: &mut Ir, region: Region, entry: Block) -> Result<bool> {
+    let (mut reached, mut pending) = (HashSet::default(), vec![entry]);
+    while let Some(block) = pending.pop() {
+        pending.extend(reached.insert(block).then(|| block.successors(ir)).into_iter().flatten());
+    }
+    let unreachable: Vec<_> = region.blocks(ir).filter(|block| !reached.contains(block)).collect();
+    ir.erase(&[], &unreachable).map(|()| !unreachable.is_empty())
+}
+
+/// The values of the region that something with an effect needs, directly or through other values.
+fn live_values(ir: &Ir, region: Region) -> HashSet<Value> {
+    let mut pending = Vec::new();
+    for block in region.blocks(ir) {
+        let is_fixed = block.is_entry(ir) || block.uses(ir).any(|edge| edge.op.interface::<dyn Branch>(ir).is_none());
+        pending.extend(is_fixed.then(|| block.arguments(ir)).into_iter().flatten());
+        for op in block.ops(ir) {
+            if let Some(branch) = op.interface::<dyn Branch>(ir) {
+                let mut own: Vec<_> = op.operands(ir).into_iter().map(Some).collect();
+                (0..op.successor_count(ir)).for_each(|edge| own[branch.forwarded(ir, edge)].fill(None));
+                pending.extend(own.into_iter().flatten());
+            } else if !is_removable(ir, op) {
+                op.walk(ir, |inner| pending.extend(inner.operands(ir)));
+            }
+        }
+    }
+    let mut live = HashSet::default();
+    while let Some(value) = pending.pop() {
+        if !live.insert(value) || value.block(ir).region(ir) != region {
+            continue;
+        }
+        match value.defining_op(ir) {
+            Some(op) if is_removable(ir, op) => pending.extend(op.operands(ir)),
+            Some(_) => {}
+            None => pending.extend(value.block(ir).uses(ir).filter_map(|edge| {
+                let forwarded = edge.op.interface::<dyn Branch>(ir)?.forwarded(ir, edge.index);
+                Some(edge.op.operand(ir, forwarded.start + value.index(ir)))
+            })),
+        }
+    }
+    live
+}
+
+fn is_removable(ir: &Ir, op: Op) -> bool {
+    op.has::<NoMemoryEffect>(ir) && !op.has::<Terminator>(ir) && op.region_count(ir) == 0
+}
+
+fn erase_dead_values(ir: &mut Ir, region: Region) -> Result<bool> {
+    if region.blocks(ir).skip(1).all(|block| block.argument_count(ir) == 0) {
+        return Ok(false);
+    }
+    let live = live_values(ir, region);
+    let has_dead_argument = |block: &Block| block.arguments(ir).iter().any(|argument| !live.contains(argument));
+    let shrinking: Vec<_> = region.blocks(ir).filter(has_dead_argument).collect();
+    if shrinking.is_empty() {
+        return Ok(false);
+    }
+    for block in &shrinking {
+        let arguments = block.arguments(ir);
+        for edge in block.uses(ir).collect::<Vec<_>>() {
+            let passed = edge.op.forwarded_operands(ir, edge.index).into_iter().flatten().zip(&arguments);
+            let kept: Values = passed.filter(|(_, argument)| live.contains(argument)).map(|(value, _)| value).collect();
+            edge.op.redirect(ir, edge.index, *block, &kept);
+        }
+    }
+    let is_dead = |op: &Op| is_removable(ir, *op) && !op.results(ir).iter().any(|result| live.contains(result));
+    ir.erase(&region.ops(ir).filter(is_dead).collect::<Vec<_>>(), &[])?;
+    for block in shrinking {
+        let arguments = block.arguments(ir);
+        block.erase_arguments(ir, |index| !live.contains(&arguments[index]))?;
+    }
+    Ok(true)
+}

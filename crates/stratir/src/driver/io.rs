@@ -1,0 +1,139 @@
+//! Where the commands read from and write to.
+
+use std::io::{self, BufWriter, ErrorKind, Read, Write};
+use std::path::{Path, PathBuf};
+
+use clap::{ArgAction, Args};
+
+use crate::{Context, Diagnostic, Ir, Result, Source};
+
+pub(super) struct Streams<'a> {
+    pub out: &'a mut dyn Write,
+    pub errors: &'a mut dyn Write,
+    /// Whether `errors` takes colours; it strips them itself where they are not wanted.
+    pub coloured: bool,
+}
+
+impl Streams<'_> {
+    /// There is nowhere left to say that this failed.
+    pub fn report(&mut self, diagnostic: &Diagnostic) {
+        _ = writeln!(self.errors, "{}", diagnostic.render(self.coloured));
+    }
+
+    /// Prints clap's help or complaint, and gives the exit status.
+    pub fn report_usage(&mut self, message: &clap::Error) -> u8 {
+        let text = message.render();
+        _ = match (message.use_stderr(), self.coloured) {
+            (false, _) => write!(self.out, "{text}"),
+            (true, true) => write!(self.errors, "{}", text.ansi()),
+            (true, false) => write!(self.errors, "{text}"),
+        };
+        if message.use_stderr() { 2 } else { 0 }
+    }
+}
+
+/// A boolean flag as upstream has them: `--flag`, `--flag=true` or `--flag=0`.
+pub(super) trait Switch {
+    fn switch(self, default: bool) -> Self;
+}
+
+impl Switch for clap::Arg {
+    fn switch(self, default: bool) -> Self {
+        self.action(ArgAction::Set)
+            .required(false)
+            .value_name("BOOL")
+            .value_parser(clap::builder::BoolishValueParser::new())
+            .hide_possible_values(true)
+            .num_args(0..=1)
+            .require_equals(true)
+            .default_missing_value("true")
+            .default_value(if default { "true" } else { "false" })
+            .hide_default_value(!default)
+    }
+}
+
+/// What every command that reads MLIR takes.
+#[derive(Args)]
+pub(super) struct Input {
+    /// The file to read; `-` is standard input
+    #[arg(default_value = "-")]
+    file: PathBuf,
+    /// Accept ops, types and attributes of unknown dialects
+    #[arg(long, switch = false)]
+    allow_unregistered_dialect: bool,
+    /// Compile on one thread
+    #[arg(long, switch = false)]
+    mlir_disable_threading: bool,
+}
+
+impl Input {
+    pub fn configure(&self, context: &Context) {
+        context.set_allows_unregistered_dialects(self.allow_unregistered_dialect);
+        context.set_threading(!self.mlir_disable_threading);
+    }
+
+    /// Sets the context up as the flags say, and reads the file into it.
+    pub fn read(&self, context: &Context) -> Result<Source> {
+        self.configure(context);
+        let (name, bytes) = if self.file == Path::new("-") {
+            let mut bytes = Vec::new();
+            ("<stdin>".into(), io::stdin().read_to_end(&mut bytes).map(|_| bytes))
+        } else {
+            (self.file.to_string_lossy(), std::fs::read(&self.file))
+        };
+        Source::new(context, &name, bytes.map_err(|error| Diagnostic::error(format!("cannot read `{name}`: {error}")))?)
+    }
+
+    /// Reads, parses and verifies the file.
+    pub fn load(&self, context: &Context) -> Result<Ir> {
+        let source = self.read(context)?;
+        let ir = Ir::parse_unverified(context, &source, 0..source.text().len())?;
+        ir.verify().map(|()| ir)
+    }
+}
+
+#[derive(Args)]
+pub(super) struct Output {
+    /// The file to write; it is replaced only when all has succeeded
+    #[arg(short = 'o', long = "output", value_name = "FILE", default_value = "-")]
+    path: PathBuf,
+}
+
+impl Output {
+    pub fn is_standard(&self) -> bool {
+        self.path == Path::new("-")
+    }
+
+    /// A reader that has gone away, as `head` does, is no error.
+    pub fn write(&self, streams: &mut Streams, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        let buffered = |out: &mut dyn Write| {
+            let mut out = BufWriter::with_capacity(1 << 16, out);
+            write(&mut out).and_then(|()| out.flush())
+        };
+        match if self.is_standard() { buffered(streams.out) } else { replace_file(&self.path, buffered) } {
+            Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+                let name = if self.is_standard() {
+                    "standard output".to_owned()
+                } else {
+                    format!("`{}`", self.path.display())
+                };
+                Err(Diagnostic::error(format!("cannot write to {name}: {error}")))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Writes beside the file and renames, so that it is never left half written. A device or pipe is written in place.
+fn replace_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let existing = path.metadata().ok();
+    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+        return write(&mut std::fs::OpenOptions::new().write(true).open(path)?);
+    }
+    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let create = |temporary: &Path| std::fs::File::create_new(temporary);
+    let mut file = tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), create)?;
+    write(file.as_file_mut())?;
+    existing.map_or(Ok(()), |existing| file.as_file().set_permissions(existing.permissions()))?;
+    file.persist(path).map(drop).map_err(|error| error.error)
+}

@@ -1,0 +1,98 @@
+//! The command line, as a library, so that a compiler with dialects of its own gets the same commands.
+
+mod arguments;
+mod expectations;
+mod io;
+mod opt;
+
+use std::ffi::OsString;
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, FromArgMatches, Parser};
+
+use self::io::Streams;
+use crate::{Context, Diagnostic};
+
+/// MLIR, rebuilt in Rust.
+#[derive(Parser)]
+#[command(name = "stratir", version)]
+enum Command {
+    /// Reads MLIR, runs passes on it, and prints it
+    Opt(opt::Opt),
+}
+
+/// Why a command did not succeed, which decides the exit status.
+enum Failure {
+    /// Bad input or a failed pass.
+    Input(Vec<Diagnostic>),
+    /// A wrong command line.
+    Usage(Diagnostic),
+}
+
+impl From<Diagnostic> for Failure {
+    fn from(error: Diagnostic) -> Self {
+        Self::Input(vec![error])
+    }
+}
+
+/// The `stratir` commands, for the dialects that a function registers.
+#[derive(Clone, Copy)]
+pub struct Driver {
+    new_context: fn() -> Context,
+    /// Whether the process ends with the command, so that freeing the IR would be wasted time.
+    exits: bool,
+}
+
+impl Driver {
+    /// A driver that gets each context from `new_context`, such as [`context`](crate::context).
+    pub fn new(new_context: fn() -> Context) -> Self {
+        Self { new_context, exits: false }
+    }
+
+    /// Runs the command that the process was started with.
+    pub fn main(self) -> ExitCode {
+        let (mut out, mut errors) = (std::io::stdout().lock(), anstream::stderr());
+        let mut streams = Streams { out: &mut out, errors: &mut errors, coloured: true };
+        Self { exits: true, ..self }.dispatch(std::env::args_os().collect(), &mut streams).into()
+    }
+
+    /// Runs a command given as its words, the program's name first. Gives the exit status: 0 for success,
+    /// 1 for bad input or a failed pass, 2 for wrong usage.
+    pub fn execute(
+        self,
+        words: impl IntoIterator<Item: Into<OsString>>,
+        out: &mut dyn Write,
+        errors: &mut dyn Write,
+    ) -> u8 {
+        self.dispatch(words.into_iter().map(Into::into).collect(), &mut Streams { out, errors, coloured: false })
+    }
+
+    fn dispatch(self, words: Vec<OsString>, streams: &mut Streams) -> u8 {
+        let (status, errors) = match self.interpret(words, streams) {
+            Ok(status) => (status, Vec::new()),
+            Err(Failure::Input(errors)) => (1, errors),
+            Err(Failure::Usage(error)) => (2, vec![error]),
+        };
+        errors.iter().for_each(|error| streams.report(error));
+        status
+    }
+
+    fn interpret(self, words: Vec<OsString>, streams: &mut Streams) -> Result<u8, Failure> {
+        let (context, grammar) = ((self.new_context)(), Command::command());
+        let (words, passes) = arguments::normalise(words, &grammar, &context).map_err(Failure::Usage)?;
+        let grammar = grammar.mut_subcommands(|command| arguments::describe_passes(command, &words, &context));
+        match grammar.try_get_matches_from(words).and_then(|matches| Command::from_arg_matches(&matches)) {
+            Ok(Command::Opt(opt)) => opt.execute(self, context, &passes, streams)?,
+            Err(message) => return Ok(streams.report_usage(&message)),
+        }
+        Ok(0)
+    }
+
+    /// Drops something large, unless the process is about to end anyway.
+    fn discard<T>(self, value: T) {
+        if self.exits {
+            std::mem::forget(value);
+        }
+    }
+}

@@ -1,0 +1,8 @@
+//! The `stratir` command.
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> std::process::ExitCode {
+    stratir::driver::Driver::new(stratir::context).main()
+}
