@@ -3,7 +3,7 @@
 use std::any::TypeId;
 use std::marker::PhantomData;
 
-use crate::{Ir, Op, OpDefinition, OpKind, Result, Type, ensure, symbols};
+use crate::{Findings, Ir, Op, OpDefinition, OpKind, Result, Type, ensure, symbols};
 
 /// A fact about a kind of op.
 ///
@@ -24,6 +24,7 @@ pub trait Trait: 'static {
 }
 
 type Check = fn(Op, &Ir) -> Result<()>;
+type SharingCheck = fn(Op, &Ir, &mut Findings) -> Result<()>;
 
 /// The identity and the checks of a [`Trait`].
 #[derive(Clone, Copy)]
@@ -31,6 +32,7 @@ pub struct TraitInfo {
     pub(crate) id: TypeId,
     pub(crate) flags: u32,
     pub(crate) verify: Option<Check>,
+    pub(crate) verify_sharing: Option<SharingCheck>,
     pub(crate) verify_regions: Option<Check>,
     pub(crate) terminator: Option<fn() -> &'static OpDefinition>,
 }
@@ -38,12 +40,27 @@ pub struct TraitInfo {
 impl TraitInfo {
     /// A trait `T` that checks nothing.
     pub const fn new<T: 'static>() -> Self {
-        Self { id: TypeId::of::<T>(), flags: 0, verify: None, verify_regions: None, terminator: None }
+        Self {
+            id: TypeId::of::<T>(),
+            flags: 0,
+            verify: None,
+            verify_sharing: None,
+            verify_regions: None,
+            terminator: None,
+        }
     }
 
     /// Adds a check, which runs after the op's fields have been checked and before its own verifier.
     pub const fn verified_by(mut self, check: Check) -> Self {
         self.verify = Some(check);
+        self
+    }
+
+    /// Adds a check that looks beyond the op, and keeps what it learns for the next op so as not to look twice.
+    ///
+    /// It runs after the op's own verifier. Other ops may not have been checked yet.
+    pub const fn verified_with_findings(mut self, check: SharingCheck) -> Self {
+        self.verify_sharing = Some(check);
         self
     }
 

@@ -5,6 +5,8 @@
 
 mod fields;
 
+use std::any::Any;
+
 use rayon::prelude::*;
 
 use crate::traits::{GraphRegions, IsolatedFromAbove, NoTerminator, SymbolScope};
@@ -32,6 +34,21 @@ fn verify_symbol_uses(ir: &Ir, users: &[Op], tables: &mut SymbolTables) -> Resul
         .try_for_each(|&op| op.definition(ir).hooks.verify_symbols.map_or(Ok(()), |check| check(op, ir, tables)))
 }
 
+/// What checks have learnt so far about the function, or other isolated op, that is being verified.
+#[derive(Default)]
+pub struct Findings(Vec<Box<dyn Any>>);
+
+impl Findings {
+    /// The one `T`, which starts out at its default.
+    pub fn of<T: Any + Default>(&mut self) -> &mut T {
+        let index = self.0.iter().position(|entry| entry.is::<T>()).unwrap_or_else(|| {
+            self.0.push(Box::new(T::default()));
+            self.0.len() - 1
+        });
+        self.0[index].downcast_mut().expect("the entry was found by its type")
+    }
+}
+
 enum Step {
     /// Check this op and those after it in its block; the flag says whether the block can be reached.
     Ops(Op, bool),
@@ -48,13 +65,15 @@ struct Verifier<'a> {
     early_use: Option<(Op, usize)>,
     isolated: Vec<Op>,
     symbol_users: Vec<Op>,
+    findings: Findings,
 }
 
 impl<'a> Verifier<'a> {
     /// Gives the ops whose symbol uses are left for an enclosing table to check.
     fn run(ir: &'a Ir, root: Op) -> Result<Vec<Op>> {
-        let (steps, isolated, symbol_users) = Default::default();
-        let mut this = Self { ir, steps, dominance: Dominance::new(), early_use: None, isolated, symbol_users };
+        let (steps, isolated, symbol_users, findings) = Default::default();
+        let mut this =
+            Self { ir, steps, dominance: Dominance::new(), early_use: None, isolated, symbol_users, findings };
         this.enter(root)?;
         while let Some(step) = this.steps.pop() {
             match step {
@@ -106,6 +125,9 @@ impl<'a> Verifier<'a> {
             fields::verify(op, ir)?;
             definition.traits.iter().filter_map(|info| info.verify).try_for_each(|check| check(op, ir))?;
             definition.hooks.verify.map_or(Ok(()), |check| check(op, ir))?;
+            for check in definition.traits.iter().filter_map(|info| info.verify_sharing) {
+                check(op, ir, &mut self.findings)?;
+            }
         }
         if op.successor_count(ir) > 0 {
             let here = op.parent_region(ir);

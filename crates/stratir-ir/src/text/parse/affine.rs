@@ -80,6 +80,8 @@ impl<'s> Parser<'s> {
     }
 
     /// An expression over values, such as `%i + symbol(%n) * 2`. Values not yet in `dims` or `symbols` are added.
+    ///
+    /// A value that has been marked as a symbol once stays one.
     pub fn affine_expr_of_values(
         &mut self,
         dims: &mut Vec<ValueRef<'s>>,
@@ -91,6 +93,7 @@ impl<'s> Parser<'s> {
                 return Ok(None);
             }
             let value = if is_symbol { parser.between("(", ")", Self::operand)? } else { parser.operand()? };
+            let is_symbol = is_symbol || symbols.contains(&value);
             let list = if is_symbol { &mut *symbols } else { &mut *dims };
             let position = list.iter().position(|known| *known == value).unwrap_or(list.len());
             list.extend((position == list.len()).then_some(value));
