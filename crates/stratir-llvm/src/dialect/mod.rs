@@ -1,7 +1,51 @@
-//! The `llvm` dialect.
+//! The `llvm` dialect: LLVM IR as ops, types and attributes.
+//!
+//! It differs from LLVM IR in two ways: blocks have arguments in place of phis, and constants are ops. Integers,
+//! floats and vectors of one dimension are the builtin types. A back end starts from [`Opcode::of`].
+
+mod attributes;
+mod constraints;
+mod intrinsics;
+mod layout;
+mod opcode;
+mod ops;
+mod syntax;
+mod types;
 
 use stratir::prelude::*;
 
-/// The `llvm` dialect.
-#[dialect("llvm")]
+pub use self::attributes::*;
+pub use self::constraints::is_compatible;
+pub use self::intrinsics::*;
+pub use self::layout::Layout;
+pub use self::opcode::Opcode;
+pub use self::ops::*;
+pub use self::types::*;
+
+/// LLVM IR as ops, types and attributes: the one way from Stratir to machine code.
+#[dialect(
+    "llvm",
+    ops(..opcode::INSTRUCTIONS, ..intrinsics::DEFINITIONS),
+    types(Pointer, Struct, Array, Function, Void),
+    attributes(
+        CConv, ConstantRange, Dereferenceable, FastmathFlags, FramePointerKind, Linkage, LoopAnnotation,
+        LoopInterleave, LoopUnroll, LoopVectorize, MemoryAccess, PoisonValue, TailCallKind, TargetFeatures,
+        UndefValue, UnwindTableKind, VScaleRange, ZeroValue
+    ),
+    constant = materialize
+)]
 pub struct Llvm;
+
+fn materialize(builder: &mut Builder, value: Attribute, ty: Type) -> Option<Value> {
+    if !is_compatible(builder, ty) {
+        return None;
+    }
+    Some(match value.kind(builder) {
+        AttributeKind::SymbolRef(_) => AddressOf::build(builder, ty, FlatSymbol::decode(builder, value)?),
+        AttributeKind::Dialect(_) if UndefValue::accepts(builder, value) => Undef::build(builder, ty),
+        AttributeKind::Dialect(_) if PoisonValue::accepts(builder, value) => Poison::build(builder, ty),
+        AttributeKind::Dialect(_) if ZeroValue::accepts(builder, value) => Zero::build(builder, ty),
+        AttributeKind::Dialect(_) => return None,
+        _ => Constant::build(builder, ty, value),
+    })
+}
