@@ -1,5 +1,6 @@
 //! The `cf` dialect: branches between the blocks of a region.
 
+mod canonicalize;
 mod ops;
 #[doc(hidden)]
 pub mod switch;
@@ -13,5 +14,5 @@ pub use self::ops::*;
 pub use self::verify::branch_weights as verify_branch_weights;
 
 /// Branches between the blocks of a region.
-#[dialect("cf", ops(Assert, Br, CondBr, Switch))]
+#[dialect("cf", ops(Assert, Br, CondBr, Switch), inlinable)]
 pub struct ControlFlow;

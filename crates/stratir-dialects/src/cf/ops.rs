@@ -5,14 +5,14 @@ use stratir_ir::interfaces::Branch;
 use stratir_ir::number::ApInt;
 
 use super::syntax::Targets;
-use super::{switch, verify};
+use super::{canonicalize, switch, verify};
 
 /// Stops the program with a message unless a condition holds.
 ///
 /// ```mlir
 /// cf.assert %in_range, "the index is out of range"
 /// ```
-#[op("cf.assert", format = "$arg `,` $msg attr-dict")]
+#[op("cf.assert", format = "$arg `,` $msg attr-dict", canonicalize(canonicalize::true_assertion))]
 pub struct Assert {
     arg: Operand<I1>,
     msg: Property<Name>,
@@ -27,7 +27,8 @@ pub struct Assert {
     "cf.br",
     traits(Pure, Terminator),
     interfaces(Branch),
-    format = "$dest (`(` $dest_operands^ `:` type($dest_operands) `)`)? attr-dict"
+    format = "$dest (`(` $dest_operands^ `:` type($dest_operands) `)`)? attr-dict",
+    canonicalize(canonicalize::merge_successor, canonicalize::skip_pass_through)
 )]
 pub struct Br {
     dest_operands: Vec<Operand<AnyType>>,
@@ -56,7 +57,14 @@ impl Branch for Br {
     format = "$condition (`weights` `(` $branch_weights^ `)`)? `,`
         $true_dest (`(` $true_dest_operands^ `:` type($true_dest_operands) `)`)? `,`
         $false_dest (`(` $false_dest_operands^ `:` type($false_dest_operands) `)`)? attr-dict",
-    verify = verify::branch_weights
+    verify = verify::branch_weights,
+    canonicalize(
+        canonicalize::constant_condition,
+        canonicalize::skip_pass_through,
+        canonicalize::same_successors,
+        canonicalize::repeated_condition,
+        canonicalize::known_condition
+    )
 )]
 pub struct CondBr {
     condition: Operand<I1>,
@@ -98,7 +106,8 @@ impl Branch for CondBr {
     format = "$flag `:` type($flag) `,` `[` `\n` custom<Targets>($default_destination, $default_operands,
         type($default_operands), $case_values, $case_destinations, $case_operands, type($case_operands),
         $case_operand_segments) `]` attr-dict",
-    verify = switch::verify
+    verify = switch::verify,
+    canonicalize(canonicalize::decided_switch, canonicalize::redundant_cases, canonicalize::skip_pass_through)
 )]
 pub struct Switch {
     flag: Operand<AnyInteger>,

@@ -1,7 +1,7 @@
 use stratir::prelude::*;
 
 use super::syntax::{self, SwitchCases};
-use super::verify;
+use super::{canonicalize, fold, verify};
 
 /// Runs its body for each value from the lower bound up to, but not including, the upper bound.
 ///
@@ -17,11 +17,12 @@ use super::verify;
 /// ```
 #[op(
     "scf.for",
-    traits(AllocationScope, RecursiveEffects, ImplicitTerminator<Yield>),
+    traits(AllocationScope, RecursiveEffects, ImplicitTerminator<Yield>, ForwardsValues),
     parse = syntax::parse_for,
     print = syntax::print_for,
     verify = verify::for_,
-    verify_regions = verify::for_body
+    verify_regions = verify::for_body,
+    canonicalize(canonicalize::trivial_for, canonicalize::needless_iter_args)
 )]
 pub struct For {
     lower_bound: Operand<IntegerOrIndex>,
@@ -51,11 +52,18 @@ pub struct For {
 /// ```
 #[op(
     "scf.if",
-    traits(RecursiveEffects, ImplicitTerminator<Yield>, NoRegionArguments),
+    traits(RecursiveEffects, ImplicitTerminator<Yield>, NoRegionArguments, ForwardsValues),
     parse = syntax::parse_if,
     print = syntax::print_if,
     verify = verify::if_,
-    verify_regions = verify::yields_results
+    verify_regions = verify::yields_results,
+    fold = fold::negated_condition,
+    canonicalize(
+        canonicalize::constant_condition,
+        canonicalize::unused_results,
+        canonicalize::to_select,
+        canonicalize::empty_else
+    )
 )]
 pub struct If {
     condition: Operand<I1>,
@@ -82,11 +90,12 @@ pub struct If {
 /// ```
 #[op(
     "scf.while",
-    traits(RecursiveEffects, SingleBlock),
+    traits(RecursiveEffects, SingleBlock, ForwardsValues),
     parse = syntax::parse_while,
     print = syntax::print_while,
     verify = verify::while_,
-    verify_regions = verify::while_bodies
+    verify_regions = verify::while_bodies,
+    canonicalize(canonicalize::false_condition, canonicalize::needless_while_arguments, canonicalize::unused_while_results)
 )]
 pub struct While {
     inits: Vec<Operand<AnyType>>,
@@ -101,7 +110,7 @@ pub struct While {
 /// become the loop's results if it is false.
 #[op(
     "scf.condition",
-    traits(Pure, Terminator, HasParent<While>),
+    traits(Pure, Terminator, HasParent<While>, ForwardsValues),
     format = "`(` $condition `)` attr-dict ($args^ `:` type($args))?"
 )]
 pub struct Condition {
@@ -132,11 +141,12 @@ pub struct Yield {
 /// ```
 #[op(
     "scf.execute_region",
-    traits(RecursiveEffects, NoRegionArguments),
+    traits(RecursiveEffects, NoRegionArguments, ForwardsValues),
     parse = syntax::parse_execute_region,
     print = syntax::print_execute_region,
     verify = verify::execute_region,
-    verify_regions = verify::yields_results
+    verify_regions = verify::yields_results,
+    canonicalize(canonicalize::dissolve_region, canonicalize::unused_results)
 )]
 pub struct ExecuteRegion {
     /// Keeps canonicalisation from merging the region into the one around it.
@@ -158,11 +168,12 @@ pub struct ExecuteRegion {
 /// ```
 #[op(
     "scf.index_switch",
-    traits(RecursiveEffects, ImplicitTerminator<Yield>, NoRegionArguments),
+    traits(RecursiveEffects, ImplicitTerminator<Yield>, NoRegionArguments, ForwardsValues),
     format = "$arg attr-dict (`->` type($results)^)? custom<SwitchCases>($cases, $case_regions) `\n`
         `` `default` $default_region",
     verify = verify::index_switch,
-    verify_regions = verify::yields_results
+    verify_regions = verify::yields_results,
+    canonicalize(canonicalize::constant_index, canonicalize::unused_results)
 )]
 pub struct IndexSwitch {
     arg: Operand<Index>,
@@ -194,7 +205,8 @@ pub struct IndexSwitch {
     traits(AllocationScope, RecursiveEffects, ImplicitTerminator<Reduce>),
     parse = syntax::parse_parallel,
     print = syntax::print_parallel,
-    verify = verify::parallel
+    verify = verify::parallel,
+    canonicalize(canonicalize::trivial_dimensions)
 )]
 pub struct Parallel {
     lower_bound: Vec<Operand<Index>>,

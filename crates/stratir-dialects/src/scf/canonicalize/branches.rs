@@ -1,0 +1,78 @@
+//! Patterns for the ops that run one region once: `if`, `index_switch` and `execute_region`.
+
+use stratir::prelude::*;
+use stratir_ir::interfaces::Function;
+
+use super::{any_marked, drop_operands, drop_results, replace_with_region};
+use crate::arith::{Constant, Select, XOrI};
+use crate::scf::build::{entry, terminator};
+use crate::scf::{ExecuteRegion, If, IndexSwitch, Yield, to_cf};
+
+pub fn constant_condition(op: If, rewriter: &mut Rewriter) -> Rewrite {
+    let holds = op.condition(rewriter).constant(rewriter)?.as_bool()?;
+    let taken = if holds { op.then_region(rewriter) } else { op.else_region(rewriter) };
+    if taken.is_empty(rewriter) { rewriter.erase(op) } else { replace_with_region(*op, rewriter, taken, &[]) }
+}
+
+pub fn constant_index(op: IndexSwitch, rewriter: &mut Rewriter) -> Rewrite {
+    let index = op.arg(rewriter).constant_i64(rewriter)?;
+    let case = op.cases(rewriter).iter().position(|&case| case == index);
+    let taken = case.map_or(op.default_region(rewriter), |case| op.case_regions(rewriter)[case]);
+    replace_with_region(*op, rewriter, taken, &[])
+}
+
+pub fn unused_results(op: Op, rewriter: &mut Rewriter) -> Rewrite {
+    let unused = any_marked(op.results(rewriter).iter().map(|result| result.is_unused(rewriter)))?;
+    let blocks = op.regions(rewriter).into_iter().flat_map(|region| region.blocks(rewriter));
+    let yields: Vec<Yield> = blocks.filter_map(|block| block.last_op(rewriter)?.cast(rewriter)).collect();
+    yields.into_iter().for_each(|last| drop_operands(*last, rewriter, 0, &unused));
+    drop_results(op, rewriter, &unused)
+}
+
+/// A result for which both branches yield a value from outside is a select between the two.
+pub fn to_select(op: If, rewriter: &mut Rewriter) -> Rewrite {
+    let (condition, results) = (op.condition(rewriter), op.results(rewriter));
+    let blocks = [entry(rewriter, op.then_region(rewriter)), op.else_region(rewriter).entry(rewriter)?];
+    let [then, otherwise] = [blocks[0].last_op(rewriter)?, blocks[1].last_op(rewriter)?];
+    let pairs: Vec<_> = then.operands(rewriter).into_iter().zip(otherwise.operands(rewriter)).collect();
+    let is_outside = |value: Value| !blocks.contains(&value.block(rewriter));
+    let hoisted = any_marked(pairs.iter().map(|&(a, b)| is_outside(a) && is_outside(b)))?;
+    rewriter.at(InsertionPoint::after(rewriter, *op), |rewriter| {
+        for (index, (a, b)) in pairs.into_iter().enumerate().filter(|&(index, _)| hoisted[index]) {
+            let truth = |value: Value| value.constant(rewriter).and_then(Attribute::as_bool);
+            let chosen = match (truth(a), truth(b)) {
+                _ if a == b => a,
+                (Some(true), Some(false)) => condition,
+                (Some(false), Some(true)) => {
+                    let one = Constant::bool(rewriter, true);
+                    XOrI::build(rewriter, condition, one)
+                }
+                _ => Select::build(rewriter, condition, a, b),
+            };
+            results[index].replace_uses(rewriter, chosen);
+        }
+    });
+    [then, otherwise].into_iter().for_each(|last| drop_operands(last, rewriter, 0, &hoisted));
+    drop_results(*op, rewriter, &hoisted)
+}
+
+pub fn empty_else(op: If, rewriter: &mut Rewriter) -> Rewrite {
+    let (region, block) = (op.else_region(rewriter), op.else_region(rewriter).entry(rewriter)?);
+    let is_empty = op.result_count(rewriter) == 0 && terminator(rewriter, region).previous(rewriter).is_none();
+    rewriter.require(is_empty, "the `else` does something")?;
+    let outcome = block.erase(rewriter);
+    rewriter.check(outcome)
+}
+
+/// One block fits anywhere; several fit only where branches are allowed.
+pub fn dissolve_region(op: ExecuteRegion, rewriter: &mut Rewriter) -> Rewrite {
+    let (region, parent) = (op.region(rewriter), op.parent(rewriter)?);
+    rewriter.require(!op.no_inline(rewriter), "it is marked `no_inline`")?;
+    if region.single_block(rewriter).is_some() && terminator(rewriter, region).is::<Yield>(rewriter) {
+        return replace_with_region(*op, rewriter, region, &[]);
+    }
+    let allows_branches = parent.is::<ExecuteRegion>(rewriter) || parent.interface::<dyn Function>(rewriter).is_some();
+    rewriter.require(allows_branches, "the region around it may be limited to one block")?;
+    let outcome = to_cf::execute_region(&mut Builder::before(rewriter.ir_mut(), *op), op);
+    rewriter.check(outcome)
+}
