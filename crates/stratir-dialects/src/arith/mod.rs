@@ -1,6 +1,8 @@
 //! The `arith` dialect: integer and float arithmetic, comparisons and casts, on scalars, vectors and tensors.
 
 mod attributes;
+mod canonicalize;
+mod expand;
 mod fold;
 mod ops;
 mod reduction;
@@ -10,6 +12,7 @@ mod verify;
 use stratir::prelude::*;
 
 pub use self::attributes::*;
+pub use self::expand::{ArithExpand, expand_divisions};
 pub use self::ops::*;
 pub use self::reduction::AtomicRmwKind;
 
@@ -18,7 +21,9 @@ pub use self::reduction::AtomicRmwKind;
     "arith",
     ops(Constant, AddUIExtended, MulSIExtended, MulUIExtended, NegF, CmpI, CmpF, Select, ..BINARY_OPS, ..CAST_OPS),
     attributes(FastMath, Overflow),
-    constant = constant
+    passes(ArithExpand),
+    constant = constant,
+    inlinable
 )]
 pub struct Arith;
 

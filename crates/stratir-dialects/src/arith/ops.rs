@@ -2,6 +2,7 @@ use stratir::prelude::*;
 use stratir_ir::OpDefinition;
 
 use super::attributes::*;
+use super::canonicalize::*;
 use super::syntax::{self, SelectTypes};
 use super::{fold, verify};
 
@@ -115,11 +116,14 @@ macro_rules! binary_ops {
 
 binary_ops! {
     /// Adds integers, wrapping around.
-    AddI "arith.addi" wrapping [Pure, Commutative] [fold = fold::add];
+    AddI "arith.addi" wrapping [Pure, Commutative]
+        [fold = fold::add, canonicalize(merge_offsets, add_negation)];
     /// Subtracts integers, wrapping around.
-    SubI "arith.subi" wrapping [Pure] [fold = fold::subtract];
+    SubI "arith.subi" wrapping [Pure]
+        [fold = fold::subtract, canonicalize(merge_offsets, cancel_minuend)];
     /// Multiplies integers, wrapping around.
-    MulI "arith.muli" wrapping [Pure, Commutative] [names = syntax::product_name, fold = fold::multiply];
+    MulI "arith.muli" wrapping [Pure, Commutative]
+        [names = syntax::product_name, fold = fold::multiply, canonicalize(merge_factors)];
     /// Divides unsigned integers, rounding down. Dividing by zero is undefined.
     DivUI "arith.divui" exact [NoMemoryEffect] [fold = fold::unsigned_div];
     /// Divides signed integers, rounding toward zero. Dividing by zero, or the least value by -1, is undefined.
@@ -135,11 +139,14 @@ binary_ops! {
     /// The remainder of a signed division, with the sign of the dividend. Dividing by zero is undefined.
     RemSI "arith.remsi" plain [NoMemoryEffect] [fold = fold::signed_rem];
     /// Bitwise and.
-    AndI "arith.andi" plain [Pure, Commutative, Idempotent] [fold = fold::and];
+    AndI "arith.andi" plain [Pure, Commutative, Idempotent]
+        [fold = fold::and, canonicalize(narrow_bitwise)];
     /// Bitwise or.
-    OrI "arith.ori" plain [Pure, Commutative, Idempotent] [fold = fold::or];
+    OrI "arith.ori" plain [Pure, Commutative, Idempotent]
+        [fold = fold::or, canonicalize(narrow_bitwise)];
     /// Bitwise exclusive or.
-    XOrI "arith.xori" plain [Pure, Commutative] [fold = fold::xor];
+    XOrI "arith.xori" plain [Pure, Commutative]
+        [fold = fold::xor, canonicalize(invert_comparison, narrow_bitwise)];
     /// Shifts left, filling with zeros. Shifting by the width or more gives poison.
     ShLI "arith.shli" wrapping [Pure] [fold = fold::shift_left];
     /// Shifts right, filling with zeros. Shifting by the width or more gives poison.
@@ -159,9 +166,11 @@ binary_ops! {
     /// Subtracts floats.
     SubF "arith.subf" float [Pure] [fold = fold::float_subtract];
     /// Multiplies floats.
-    MulF "arith.mulf" float [Pure, Commutative] [fold = fold::float_multiply];
+    MulF "arith.mulf" float [Pure, Commutative]
+        [fold = fold::float_multiply, canonicalize(cancel_signs)];
     /// Divides floats.
-    DivF "arith.divf" float [Pure] [fold = fold::float_div];
+    DivF "arith.divf" float [Pure]
+        [fold = fold::float_div, canonicalize(cancel_signs)];
     /// The remainder of a float division, with the sign of the dividend, like C's `fmod`.
     RemF "arith.remf" float [Pure] [fold = fold::float_rem];
     /// The greater of two floats, with +0 above -0. It is NaN if either is.
@@ -183,7 +192,8 @@ binary_ops! {
     "arith.addui_extended",
     traits(Pure, Commutative, Elementwise),
     format = "$lhs `,` $rhs attr-dict `:` type($lhs) `,` type($overflow)",
-    fold = fold::add_extended
+    fold = fold::add_extended,
+    canonicalize(drop_high_part)
 )]
 pub struct AddUIExtended {
     lhs: Operand<IntegerLike>,
@@ -219,9 +229,11 @@ macro_rules! wide_products {
 
 wide_products! {
     /// Multiplies signed integers, and gives both halves of the double-width product.
-    MulSIExtended "arith.mulsi_extended" [fold = fold::signed_wide_product];
+    MulSIExtended "arith.mulsi_extended"
+        [fold = fold::signed_wide_product, canonicalize(drop_high_part, wide_product_with_one)];
     /// Multiplies unsigned integers, and gives both halves of the double-width product.
-    MulUIExtended "arith.mului_extended" [fold = fold::unsigned_wide_product];
+    MulUIExtended "arith.mului_extended"
+        [fold = fold::unsigned_wide_product, canonicalize(drop_high_part)];
 }
 
 /// Flips the sign of a float.
@@ -266,9 +278,11 @@ cast_ops! {
     /// Widens an integer, filling with zeros.
     ExtUI "arith.extui" FixedWidthLike => FixedWidthLike [verify = verify::extension, fold = fold::zero_extend];
     /// Widens an integer, filling with its sign.
-    ExtSI "arith.extsi" FixedWidthLike => FixedWidthLike [verify = verify::extension, fold = fold::sign_extend];
+    ExtSI "arith.extsi" FixedWidthLike => FixedWidthLike
+        [verify = verify::extension, fold = fold::sign_extend, canonicalize(extend_sign_of_zeros)];
     /// Keeps the low bits of an integer.
-    TruncI "arith.trunci" FixedWidthLike => FixedWidthLike [verify = verify::truncation, fold = fold::truncate]
+    TruncI "arith.trunci" FixedWidthLike => FixedWidthLike
+        [verify = verify::truncation, fold = fold::truncate, canonicalize(shorten_extension, truncate_signed_shift)]
     "$input (`overflow` `` $overflow_flags^)? attr-dict `:` type($input) `to` type($output)" {
         #[name("overflowFlags")]
         #[default(Overflow::NONE)]
@@ -280,7 +294,8 @@ cast_ops! {
         fastmath: Option<Property<FastMath>>,
     };
     /// Rounds a float to a narrower format: to the nearest value, ties to even, unless a mode is given.
-    TruncF "arith.truncf" FloatLike => FloatLike [verify = verify::truncation, fold = fold::float_truncate]
+    TruncF "arith.truncf" FloatLike => FloatLike
+        [verify = verify::truncation, fold = fold::float_truncate, canonicalize(convert_directly)]
     "$input ($roundingmode^)? (`fastmath` `` $fastmath^)? attr-dict `:` type($input) `to` type($output)" {
         roundingmode: Option<Property<RoundingMode>>,
         fastmath: Option<Property<FastMath>>,
@@ -309,14 +324,14 @@ cast_ops! {
     FPToSI "arith.fptosi" FloatLike => FixedWidthLike [verify = verify::conversion, fold = fold::float_to_signed];
     /// Converts to or from `index`, extending the sign or dropping high bits.
     IndexCast "arith.index_cast" InAnyContainer<IntegerOrIndex> => InAnyContainer<IntegerOrIndex>
-        [verify = verify::index_cast, fold = fold::signed_resize];
+        [verify = verify::index_cast, fold = fold::signed_resize, canonicalize(cancel_index_casts, absorb_extension)];
     /// Converts to or from `index`, extending with zeros or dropping high bits.
     IndexCastUI "arith.index_castui" InAnyContainer<IntegerOrIndex> => InAnyContainer<IntegerOrIndex>
-        [verify = verify::index_cast, fold = fold::unsigned_resize];
+        [verify = verify::index_cast, fold = fold::unsigned_resize, canonicalize(cancel_index_casts, absorb_extension)];
     /// Reads the bits of a number as another type of the same width.
     Bitcast "arith.bitcast"
         InAnyContainer<Either<SignlessInteger, AnyFloat>> => InAnyContainer<Either<SignlessInteger, AnyFloat>>
-        [verify = verify::bitcast, fold = fold::bitcast];
+        [verify = verify::bitcast, fold = fold::bitcast, canonicalize(merge_bitcasts)];
 }
 
 fn bools_like(context: &Context, ty: Type) -> Option<Type> {
@@ -332,7 +347,8 @@ fn bools_like(context: &Context, ty: Type) -> Option<Type> {
     "arith.cmpi",
     traits(Pure, Elementwise),
     format = "$predicate `,` $lhs `,` $rhs attr-dict `:` type($lhs)",
-    fold = fold::compare_integers
+    fold = fold::compare_integers,
+    canonicalize(narrow_equality)
 )]
 pub struct CmpI {
     predicate: Property<CmpIPredicate>,
@@ -352,7 +368,8 @@ pub struct CmpI {
     "arith.cmpf",
     traits(Pure, Elementwise),
     format = "$predicate `,` $lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($lhs)",
-    fold = fold::compare_floats
+    fold = fold::compare_floats,
+    canonicalize(compare_as_integers)
 )]
 pub struct CmpF {
     predicate: Property<CmpFPredicate>,
@@ -377,7 +394,8 @@ pub struct CmpF {
     format = "$condition `,` $true_value `,` $false_value attr-dict `:`
         custom<SelectTypes>(type($condition), type($true_value))",
     verify = verify::select,
-    fold = fold::select
+    fold = fold::select,
+    canonicalize(simplify_choices, select_to_extension)
 )]
 pub struct Select {
     condition: Operand<BoolLike>,

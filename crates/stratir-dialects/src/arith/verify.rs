@@ -6,10 +6,9 @@ use super::{Constant, Select};
 
 /// Why `arith.constant` cannot make this value of type `ty`.
 pub fn constant_fault(context: &Context, value: Attribute, ty: Type) -> Option<&'static str> {
-    let element = ty.scalar(context);
     let is_number = matches!(value.kind(context), AttributeKind::Integer(..) | AttributeKind::Float(..));
     let is_splat = || value.as_dense(context).is_some_and(|dense| dense.is_splat());
-    if element.integer_width(context).is_some() && !element.is_signless_integer(context) && element == ty {
+    if ty.integer_width(context).is_some() && !ty.is_signless_integer(context) {
         Some("makes only signless integers, such as `i32`")
     } else if !is_number && !value.is_elements(context) {
         Some("needs an integer, a float or elements as its value")
@@ -46,10 +45,8 @@ fn cast_where(op: Op, ir: &Ir, rule: &str, accepts: impl FnOnce(Type, Type) -> b
     };
     let encoding = |ty: Type| ty.as_tensor(ir).and_then(|tensor| tensor.encoding);
     let scalable = |ty: Type| ty.as_vector(ir).map(|vector| &vector.scalable);
-    let same_sizes = match (from.shape(ir), to.shape(ir)) {
-        (Some(a), Some(b)) if from.is_tensor(ir) => a == b,
-        _ => from.has_compatible_shape(ir, to),
-    };
+    let same_sizes =
+        if from.is_tensor(ir) { from.shape(ir) == to.shape(ir) } else { from.has_compatible_shape(ir, to) };
     let same_container = from.is_memref(ir) == to.is_memref(ir) && scalable(from) == scalable(to);
     if !same_sizes || !same_container || encoding(from) != encoding(to) {
         return fault("only the element type may change");

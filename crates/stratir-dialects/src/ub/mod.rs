@@ -7,7 +7,7 @@ use stratir::prelude::*;
 pub use self::ops::*;
 
 /// Values and places whose behaviour is undefined.
-#[dialect("ub", ops(Poison, Unreachable), attributes(PoisonValue), constant = constant)]
+#[dialect("ub", ops(Poison, Unreachable), attributes(PoisonValue), constant = constant, inlinable)]
 pub struct Ub;
 
 fn constant(builder: &mut Builder, value: Attribute, ty: Type) -> Option<Value> {
