@@ -10,4 +10,5 @@ pub mod lower;
 /// Registers the LLVM dialect, and with it the lowerings into it.
 pub fn register(context: &stratir_ir::Context) {
     context.register::<dialect::Llvm>();
+    context.register::<lower::Lowerings>();
 }

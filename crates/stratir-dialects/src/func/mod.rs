@@ -8,7 +8,7 @@ use stratir::prelude::*;
 pub use self::ops::*;
 
 /// Functions, calls and returns.
-#[dialect("func", ops(Func, Return, Call, CallIndirect, Constant), constant = constant)]
+#[dialect("func", ops(Func, Return, Call, CallIndirect, Constant), constant = constant, inlinable)]
 pub struct FuncDialect;
 
 fn constant(builder: &mut Builder, value: Attribute, ty: Type) -> Option<Value> {

@@ -1,8 +1,10 @@
+use stratir::passes::InlineReturn;
 use stratir::prelude::*;
 use stratir_ir::interfaces::{self, Callee, Function};
 use stratir_ir::text::function;
 
 use super::verify;
+use crate::cf;
 
 /// A function: a definition if it has a body, and a declaration of an external one if not.
 ///
@@ -62,11 +64,18 @@ impl Function for Func {
 #[op(
     "func.return",
     traits(Pure, ReturnLike, HasParent<Func>),
+    interfaces(InlineReturn),
     format = "attr-dict ($operands^ `:` type($operands))?",
     verify = verify::return_
 )]
 pub struct Return {
     operands: Vec<Operand<AnyType>>,
+}
+
+impl InlineReturn for Return {
+    fn branch_to(&self, builder: &mut Builder, target: Block) {
+        cf::Br::create(builder, &self.operands(builder), target);
+    }
 }
 
 /// Calls a function of the same module by name.
@@ -110,7 +119,8 @@ impl interfaces::Call for Call {
     interfaces(interfaces::Call),
     format = "$callee `(` $callee_operands `)` attr-dict `:`
         custom<CalleeType>(type($callee), type($callee_operands), type($results))",
-    verify = verify::call_indirect
+    verify = verify::call_indirect,
+    canonicalize(call_directly)
 )]
 pub struct CallIndirect {
     callee: Operand<AnyFunction>,
@@ -128,6 +138,14 @@ impl interfaces::Call for CallIndirect {
     fn arguments(&self, ir: &Ir) -> Values {
         self.callee_operands(ir)
     }
+}
+
+fn call_directly(call: CallIndirect, rewriter: &mut Rewriter) -> Rewrite {
+    let name = call.callee(rewriter).defined_by::<Constant>(rewriter)?.value(rewriter);
+    let direct = Call::create(rewriter, &call.result_types(rewriter), name, &call.callee_operands(rewriter));
+    direct.set_arg_attrs(rewriter, call.arg_attrs(rewriter));
+    direct.set_res_attrs(rewriter, call.res_attrs(rewriter));
+    rewriter.replace_with(call, direct)
 }
 
 /// The type of the callee, which gives those of the arguments and results too.

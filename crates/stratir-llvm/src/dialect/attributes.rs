@@ -366,6 +366,18 @@ pub struct MemoryAccess {
     pub target1: ModRef,
 }
 
+impl MemoryAccess {
+    /// Touches no memory.
+    pub const NONE: Self = Self {
+        other: ModRef::None,
+        arguments: ModRef::None,
+        inaccessible: ModRef::None,
+        errno: ModRef::None,
+        target0: ModRef::None,
+        target1: ModRef::None,
+    };
+}
+
 /// The features of the processor that a function may or may not use: `#llvm.target_features<["+avx2", "-sse4a"]>`.
 #[attribute("llvm.target_features", format = "`<` `[` $features `]` `>`", verify = TargetFeatures::check)]
 pub struct TargetFeatures {

@@ -5,6 +5,7 @@
 //! the end cancel, or become what the type converter's materializations make of them.
 
 use foldhash::HashMap;
+use stratir_ir::Dominance;
 use stratir_ir::builtin::UnrealizedCast;
 use stratir_ir::prelude::*;
 
@@ -111,18 +112,8 @@ impl<'a> Rewriter<'a> {
 
     /// A cast just after the last of `inputs`, for the sake of `value`.
     fn cast(&mut self, inputs: &[Value], wanted: &[Type], original: Type, value: Value) -> UnrealizedCast {
-        let ir = &*self.ir;
-        let is_later = |new: Value, old: Value| match (new.defining_op(ir), old.defining_op(ir)) {
-            _ if new.block(ir) != old.block(ir) => stratir_ir::Dominance::new().is_available(
-                ir,
-                old,
-                new.defining_op(ir).or(new.block(ir).first_op(ir)).unwrap_or(ir.root()),
-            ),
-            (Some(new), Some(old)) => old.is_before(ir, new),
-            (new, _) => new.is_some(),
-        };
-        let last = inputs.iter().copied().reduce(|last, input| if is_later(input, last) { input } else { last });
-        let (point, location) = (InsertionPoint::after_definition(ir, last.unwrap_or(value)), value.location(ir));
+        let point = InsertionPoint::after_definition(self, last_defined(self, inputs).unwrap_or(value));
+        let location = value.location(self);
         let cast = UnrealizedCast::create(&mut Builder::new(self.ir, point, location), wanted, inputs);
         if let Some(converting) = &mut self.converting {
             converting.casts.push(cast);
@@ -191,6 +182,10 @@ impl<'a> Rewriter<'a> {
         self.ir.record_changes(false);
         for cast in reconcile(self.ir, casts, |cast| originals.contains_key(&cast))? {
             let (inputs, wanted) = (cast.inputs(self), cast.result_types(self));
+            // Upstream makes the casts back to the old types last, which puts them nearest to their inputs.
+            if let Some(last) = last_defined(self, &inputs).filter(|_| *wanted == [originals[&cast]]) {
+                cast.move_to(self.ir, InsertionPoint::after_definition(self.ir, last));
+            }
             if let Some(values) =
                 types.materialize(&mut Builder::before(self.ir, *cast), &inputs, &wanted, originals[&cast])
             {
@@ -199,4 +194,13 @@ impl<'a> Rewriter<'a> {
         }
         Ok(())
     }
+}
+
+/// The one of `values` that all the others dominate.
+fn last_defined(ir: &Ir, values: &[Value]) -> Option<Value> {
+    let is_later = |new: Value, old: Value| match new.defining_op(ir).or(new.block(ir).first_op(ir)) {
+        Some(start) => Dominance::new().is_available(ir, old, start),
+        None => true,
+    };
+    values.iter().copied().reduce(|last, value| if is_later(value, last) { value } else { last })
 }

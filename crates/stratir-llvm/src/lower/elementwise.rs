@@ -1,0 +1,55 @@
+//! Lowering an op that works element by element.
+
+use stratir::prelude::*;
+
+use crate::dialect as llvm;
+
+/// Replaces an op with one result by what `build` makes of its converted result type and operands.
+///
+/// LLVM's vectors have one dimension, and more become arrays of them. For those, `build` is called for each row,
+/// with the row's type and the rows of the operands; an operand that is a scalar is passed as it is.
+pub fn elementwise(
+    rewriter: &mut Rewriter,
+    op: impl Into<Op>,
+    mut build: impl FnMut(&mut Rewriter, Type, &[Value]) -> Value,
+) -> Rewrite {
+    lower(rewriter, op.into(), &mut build)
+}
+
+fn lower(rewriter: &mut Rewriter, op: Op, build: &mut dyn FnMut(&mut Rewriter, Type, &[Value]) -> Value) -> Rewrite {
+    let original = op.result(rewriter, 0).ty(rewriter);
+    let (ty, operands) = (rewriter.convert_type(original)?, rewriter.converted_all(&op.operands(rewriter))?);
+    let Some([outer @ .., _]) = original.shape(rewriter).filter(|shape| shape.len() > 1) else {
+        let result = build(rewriter, ty, &operands);
+        return rewriter.replace(op, [result]);
+    };
+    let outer = outer.to_vec();
+    let row = outer.iter().try_fold(ty, |ty, _| Some(ty.downcast::<llvm::Array>(rewriter)?.element))?;
+    let mut whole = llvm::Poison::build(rewriter, ty);
+    for position in positions(&outer) {
+        let row_of = |&operand: &Value| match operand.ty(rewriter).is::<llvm::Array>(rewriter) {
+            true => llvm::ExtractValue::build(rewriter, operand, position.clone()),
+            false => operand,
+        };
+        let rows: Values = operands.iter().map(row_of).collect();
+        let result = build(rewriter, row, &rows);
+        whole = llvm::InsertValue::build(rewriter, whole, result, position);
+    }
+    rewriter.replace(op, [whole])
+}
+
+/// Every index into `shape`, in row-major order.
+fn positions(shape: &[i64]) -> impl Iterator<Item = Vec<i64>> {
+    std::iter::successors(Some(vec![0; shape.len()]), |last: &Vec<i64>| {
+        let carry = (0..shape.len()).rfind(|&at| last[at] + 1 < shape[at])?;
+        Some(
+            last[..carry]
+                .iter()
+                .copied()
+                .chain([last[carry] + 1])
+                .chain(std::iter::repeat(0))
+                .take(shape.len())
+                .collect(),
+        )
+    })
+}
