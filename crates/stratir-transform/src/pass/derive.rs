@@ -65,7 +65,9 @@ impl Pipeline {
             };
             let first = (0..chosen.len()).min_by_key(|&at| waits_for(&chosen[at])).unwrap_or_default();
             let definition = lowerings[chosen.remove(first)].definition;
-            pipeline.add_boxed(definition, (definition.new)());
+            let mut pass = (definition.new)();
+            pass.keep_to_consumed();
+            pipeline.add_boxed(definition, pass);
         }
         if !pipeline.is_empty() || kinds.contains(stratir_ir::builtin::UnrealizedCast::definition()) {
             pipeline.add(ReconcileUnrealizedCasts);

@@ -25,6 +25,10 @@ pub trait Pass: Any + Send + Sync {
     fn also_consumes(&self, _context: &Context) -> Vec<&'static str> {
         Vec::new()
     }
+
+    /// Called when [`Pipeline::lowering`] picks the pass. One that can lower more than it `consumes(…)` sets its
+    /// options here, to leave the rest to the passes that do it better.
+    fn keep_to_consumed(&mut self) {}
 }
 
 /// What [`#[pass]`](macro@crate::pass) implements.
