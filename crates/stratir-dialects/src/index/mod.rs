@@ -2,6 +2,7 @@
 //!
 //! That width is not known until lowering, so an op folds only where the answer is the same at 32 and at 64 bits.
 
+mod canonicalize;
 mod fold;
 mod ops;
 mod verify;
@@ -15,7 +16,8 @@ pub use self::ops::*;
     "index",
     ops(..BINARY, CastS, CastU, Cmp, SizeOf, Constant, BoolConstant),
     attributes(CmpPredicate),
-    constant = constant
+    constant = constant,
+    inlinable
 )]
 pub struct IndexDialect;
 

@@ -5,7 +5,7 @@ use stratir_ir::OpDefinition;
 use stratir_ir::number::ApInt;
 
 use super::fold::{self, Law};
-use super::verify;
+use super::{canonicalize, verify};
 
 /// A row gives the op's traits, its value for two integers of one width, and the laws that fold it with less known.
 macro_rules! binary {
@@ -16,7 +16,8 @@ macro_rules! binary {
                 $name,
                 traits($($traits),*),
                 format = "$lhs `,` $rhs attr-dict",
-                fold = |op: Op, folder: &mut Folder| fold::binary(op, folder, $evaluate, &[$($law),*])
+                fold = |op: Op, folder: &mut Folder| fold::binary(op, folder, $evaluate, &[$($law),*]),
+                canonicalize(canonicalize::gather_constants)
             )]
             pub struct $op {
                 lhs: Operand<Index>,
@@ -117,7 +118,13 @@ pub enum CmpPredicate {
 /// ```mlir
 /// %inside = index.cmp ult(%i, %size)
 /// ```
-#[op("index.cmp", traits(Pure), format = "`` $pred `(` $lhs `,` $rhs `)` attr-dict", fold = fold::cmp)]
+#[op(
+    "index.cmp",
+    traits(Pure),
+    format = "`` $pred `(` $lhs `,` $rhs `)` attr-dict",
+    fold = fold::cmp,
+    canonicalize(canonicalize::compare_without_subtracting)
+)]
 pub struct Cmp {
     pred: Property<CmpPredicate>,
     lhs: Operand<Index>,
