@@ -103,7 +103,7 @@ impl Branch for CondBr {
     "cf.switch",
     traits(Pure, Terminator),
     interfaces(Branch),
-    format = "$flag `:` type($flag) `,` `[` `\n` custom<Targets>($default_destination, $default_operands,
+    format = "$flag `:` type($flag) `,` `[` `\n` `` custom<Targets>($default_destination, $default_operands,
         type($default_operands), $case_values, $case_destinations, $case_operands, type($case_operands),
         $case_operand_segments) `]` attr-dict",
     verify = switch::verify,

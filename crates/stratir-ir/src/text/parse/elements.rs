@@ -90,8 +90,7 @@ impl<'s> Parser<'s> {
         Ok(())
     }
 
-    fn elements_type(&mut self, known: Option<Type>) -> Result<Type> {
-        let position = self.position();
+    fn elements_type(&mut self, position: Position, known: Option<Type>) -> Result<Type> {
         let ty = known.map_or_else(|| self.colon_type(), Ok)?;
         if ty.element_count(self.context).is_none() {
             let ty = ty.display(self.context);
@@ -182,7 +181,7 @@ impl<'s> Parser<'s> {
     pub(super) fn dense(&mut self, at: Position, ty: Option<Type>) -> Result<Attribute> {
         let literal =
             self.between("<", ">", |parser| if parser.at(">") { Ok(parser.nothing()) } else { parser.skim() })?;
-        let ty = self.elements_type(ty)?;
+        let ty = self.elements_type(at, ty)?;
         self.elements(at, &literal, ty)
     }
 
@@ -193,7 +192,7 @@ impl<'s> Parser<'s> {
             }
             Ok((parser.skim()?, parser.expect(",").and_then(|()| parser.skim())?))
         })?;
-        let (context, ty) = (self.context, self.elements_type(ty)?);
+        let (context, ty) = (self.context, self.elements_type(at, ty)?);
         let shape = ty.shape(context).unwrap_or_default();
         let rank = shape.len() as i64;
         let index_shape = indices.shape.clone().unwrap_or_else(|| [indices.values as i64, rank][..].into());

@@ -5,15 +5,7 @@ use std::ops::Range;
 use super::op::{Reader, Trailing};
 use super::{Parser, TokenKind};
 use crate::builtin::Module;
-use crate::{Context, Ir, Location, Name, Result, Source};
-
-/// An entry of `external_resources`, which means nothing here and is written out as it was read.
-#[derive(Clone)]
-pub(crate) struct ExternalResource {
-    pub group: Name,
-    pub key: Name,
-    pub value: String,
-}
+use crate::{Context, Ir, Location, Result, Source};
 
 impl Ir {
     /// Reads and verifies MLIR text. Unless it is one module, a module is put around it.
@@ -50,7 +42,7 @@ impl Reader<'_> {
             match self.parser.kind() {
                 TokenKind::End => break,
                 TokenKind::Hash | TokenKind::Bang => self.parser.alias_definition()?,
-                _ if self.parser.at("{-#") => self.metadata()?,
+                _ if self.parser.at("{-#") => self.parser.metadata(&mut self.ir.external_resources)?,
                 _ => self.op(body)?,
             }
         }
@@ -61,26 +53,6 @@ impl Reader<'_> {
             self.locate(what, Trailing::Known(location.ok_or_else(undefined)?));
         }
         self.close_scope()
-    }
-
-    fn metadata(&mut self) -> Result<()> {
-        let external = &mut self.ir.external_resources;
-        let sections = self.parser.list("{-#", "#-}", |parser| {
-            let is_external = parser.one_of(&["dialect_resources", "external_resources"])? == 1;
-            parser.expect(":")?;
-            parser.list("{", "}", |parser| {
-                let (position, group) = (parser.position(), Name::new(parser.context, parser.word()?));
-                if !is_external && group.as_str(parser.context) != "builtin" {
-                    return Err(parser.error_at(position, "only the builtin dialect has resources"));
-                }
-                parser.expect(":")?;
-                parser.list("{", "}", |parser| match is_external {
-                    true => parser.external_resource(group).map(|entry| external.push(entry)),
-                    false => parser.blob(),
-                })
-            })
-        });
-        sections.map(drop)
     }
 }
 
@@ -99,32 +71,5 @@ impl Parser<'_> {
             _ => self.attribute().map(|value| self.attribute_aliases.insert(name, value).is_none())?,
         };
         if is_new { Ok(()) } else { Err(self.error_at(position, format!("the alias `{spelling}` is defined twice"))) }
-    }
-
-    /// `name: "0x…"`, where the first four bytes are the alignment.
-    fn blob(&mut self) -> Result<()> {
-        let resource = self.resource()?;
-        self.expect(":")?;
-        let (position, token) = (self.position(), self.peek());
-        let bytes = self.hex_bytes(position, token)?;
-        let parts = bytes.split_first_chunk().map(|(alignment, data)| (u32::from_le_bytes(*alignment), data));
-        let Some((alignment, data)) = parts.filter(|(alignment, _)| *alignment == 0 || alignment.is_power_of_two())
-        else {
-            return Err(self.error("a resource starts with its alignment: a power of two, in four bytes"));
-        };
-        if !data.is_empty() {
-            resource.set(data.into(), alignment);
-        }
-        self.advance();
-        Ok(())
-    }
-
-    fn external_resource(&mut self, group: Name) -> Result<ExternalResource> {
-        let key = self.word_or_string()?;
-        self.expect(":")?;
-        if !(self.kind() == TokenKind::String || self.at("true") || self.at("false")) {
-            return Err(self.expected("a string, `true` or `false`"));
-        }
-        Ok(ExternalResource { group, key, value: self.advance().to_owned() })
     }
 }

@@ -8,6 +8,7 @@ mod elements;
 mod file;
 mod format;
 mod location;
+mod metadata;
 mod op;
 mod op_parser;
 mod scopes;
@@ -15,7 +16,7 @@ mod types;
 
 use foldhash::HashMap;
 
-pub(crate) use self::file::ExternalResource;
+pub(crate) use self::metadata::ExternalResource;
 pub use self::op_parser::{Argument, OpParser};
 pub use self::scopes::ValueRef;
 use super::lexer::{self, Token, TokenKind};

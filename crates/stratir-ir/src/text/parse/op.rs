@@ -243,6 +243,7 @@ impl<'s> Reader<'s> {
         let mut unlabelled = !arguments.is_empty() || !at_label(&self.parser) && !self.parser.at("}");
         while unlabelled || !self.parser.at("}") {
             let block = if std::mem::take(&mut unlabelled) {
+                arguments.iter().try_for_each(|argument| self.check_unused(argument.name))?;
                 let entry = self.new_block(region);
                 self.add_arguments(entry, arguments).map(|()| entry)?
             } else {

@@ -164,6 +164,14 @@ impl<'s> Reader<'s> {
         error.note(self.parser.location_of(other), format!("here it is a `{there}`"))
     }
 
+    /// Fails if a name that an op gives to an argument of its region is taken, even by a use that awaits its definition.
+    pub fn check_unused(&self, name: ValueRef<'s>) -> Result<()> {
+        let Some(earlier) = self.scopes.values.get(&name) else { return Ok(()) };
+        let error = self.parser.error_at(name.position, format!("the name {name} is taken already"));
+        let what = if earlier.defined { "it is defined here" } else { "it is used here" };
+        Err(error.note(self.parser.location_of(earlier.position), what))
+    }
+
     pub fn define(&mut self, name: ValueRef<'s>, value: Value) -> Result<()> {
         self.scopes.defined.push(name);
         let binding = Binding { value, position: name.position, defined: true };
