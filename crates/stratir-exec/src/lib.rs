@@ -3,6 +3,7 @@
 #![allow(dead_code)]
 #![allow(unsafe_code, reason = "the engine loads libraries and runs generated code")]
 
+mod cranelift;
 mod libcalls;
 mod llvm;
 mod platform;

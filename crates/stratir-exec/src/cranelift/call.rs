@@ -1,0 +1,307 @@
+//! Calls, and the two ends of a function, by the convention that LLVM gives the same signature.
+//!
+//! Each lane is an argument of its own. A result comes back in registers if it has at most three integer words and
+//! two floats, and otherwise through memory that a hidden first argument points to.
+//!
+//! Two things differ from LLVM: it passes a vector in vector registers, and on x86-64 it returns a third and a fourth
+//! float on the x87 stack. Such signatures work within a module, and a call that would leave it with one is refused.
+
+use std::rc::Rc;
+
+use cranelift_codegen::ir::types::{I64, I64X2};
+use cranelift_codegen::ir::{self as clif, AbiParam, ArgumentPurpose, InstBuilder, Signature};
+use cranelift_codegen::isa::CallConv;
+use stratir_ir::{Attribute, Block, Op, Result, Type, Types, deeper};
+use stratir_llvm::dialect as llvm;
+
+use super::emit::{Lane, Lanes, STACK_ALIGNMENT};
+use super::function::{Translator, typed};
+use super::integer::Sign;
+use super::layout::{self, Elements};
+use super::program::{Target, is_definition};
+use super::shape::{Scalar, Shape};
+use super::unsupported;
+
+/// On x86-64 a variadic function wants an upper bound on its float arguments in `al`, which Cranelift does not set.
+/// Calls go through this code, with the real callee in the idle upper half of the first float register.
+pub(super) const VARIADIC_THUNK: &[u8] = &[
+    0x44, 0x0F, 0x12, 0xF8, // movhlps xmm15, xmm0
+    0x66, 0x4D, 0x0F, 0x7E, 0xFB, // movq r11, xmm15
+    0xB0, 0x08, // mov al, 8
+    0x41, 0xFF, 0xE3, // jmp r11
+];
+
+const INTEGER_RESULTS: u32 = 3;
+const FLOAT_RESULTS: usize = 2;
+/// The most floats that LLVM returns in registers, counting the x87 stack.
+const LLVM_FLOAT_RESULTS: usize = 4;
+
+/// How the result of a function comes back.
+pub(super) struct Convention {
+    shape: Rc<Shape>,
+    sign: Sign,
+    /// The memory for a result that does not fit in registers.
+    memory: Option<clif::Value>,
+}
+
+/// The attributes of a function's or a call's arguments, or of its result.
+#[derive(Clone, Copy)]
+struct Attributes([Option<Attribute>; 2]);
+
+fn float_count(shape: &Shape) -> usize {
+    shape.parts.iter().filter(|part| part.scalar.passed_in().is_float()).count()
+}
+
+fn fits_integer_registers(shape: &Shape) -> bool {
+    let integers = shape.parts.iter().filter(|part| part.scalar.passed_in().is_int());
+    integers.map(|part| part.scalar.width().div_ceil(64)).sum::<u32>() <= INTEGER_RESULTS
+}
+
+fn fits_registers(shape: &Shape) -> bool {
+    fits_integer_registers(shape) && float_count(shape) <= FLOAT_RESULTS
+}
+
+/// C compilers count on a narrow integer being extended, and zeros do no harm where nothing is promised.
+fn parameter(scalar: Scalar, sign: Sign) -> AbiParam {
+    let parameter = AbiParam::new(scalar.passed_in());
+    match (scalar, sign) {
+        (Scalar::Integer(..=32), Sign::Signed) => parameter.sext(),
+        (Scalar::Integer(..=16), Sign::Unsigned) => parameter.uext(),
+        _ => parameter,
+    }
+}
+
+impl Translator<'_, '_> {
+    /// Sets the function's signature and defines its arguments.
+    pub fn enter(&mut self, function: Op, entry: Block) -> Result<Convention> {
+        let ir = self.ir;
+        let ty = typed::<llvm::Func>(ir, function).ty(ir);
+        let result = ty.returned(ir);
+        if ty.is_variadic {
+            return Err(unsupported("the body of a variadic function"));
+        }
+        let block = self.e.builder.current_block().expect("the entry block has been started");
+        let mut signature = Signature::new(self.e.isa.default_call_conv());
+        let mut convention = self.convention(result, self.attributes("res_attrs", function, None), &mut signature)?;
+        let attributes = self.attributes("arg_attrs", function, None);
+        let mut shapes = Vec::new();
+        for (index, ty) in entry.argument_types(ir).into_iter().enumerate() {
+            shapes.push(self.add_parameters(ty, attributes, index, &mut signature)?);
+        }
+        self.e.builder.func.signature = signature;
+        self.e.builder.append_block_params_for_function_params(block);
+
+        let mut parameters = self.e.builder.block_params(block).to_vec().into_iter();
+        if !fits_registers(&convention.shape) {
+            convention.memory = parameters.next();
+        }
+        for (argument, shape) in entry.arguments(ir).into_iter().zip(shapes) {
+            let lanes = shape.parts.iter().zip(&mut parameters).map(|(part, it)| self.e.received(it, part.scalar));
+            let lanes = lanes.collect();
+            self.define(argument, lanes);
+        }
+        Ok(convention)
+    }
+
+    pub fn leave(&mut self, op: Op, convention: &Convention) {
+        let mut lanes = if op.operand_count(self.ir) == 0 { Lanes::new() } else { self.operand(op, 0) };
+        if let Some(memory) = convention.memory {
+            self.e.store(&convention.shape, &std::mem::take(&mut lanes), memory);
+        }
+        self.release_frame();
+        let results: Vec<_> = lanes.iter().map(|&lane| self.passed(lane, convention.sign)).collect();
+        self.e.ins().return_(&results);
+    }
+
+    pub fn call(&mut self, call: llvm::Call) -> Result<Lanes> {
+        let (ir, op) = (self.ir, *call);
+        let callee = call.callee(ir).map(|name| self.symbols.find(name)).transpose()?;
+        let operands = call.callee_operands(ir);
+        let operands = &operands[usize::from(callee.is_none())..];
+        let result = (op.result_count(ir) > 0).then(|| op.result(ir, 0).ty(ir));
+
+        let mut signature = Signature::new(self.e.isa.default_call_conv());
+        let mut convention = self.convention(result, self.attributes("res_attrs", op, callee), &mut signature)?;
+        if callee.is_some_and(|callee| !is_definition(ir, callee)) {
+            if !matches!(call.cconv(ir), llvm::CConv::C) {
+                return Err(unsupported("a call to an external function by another convention than C's"));
+            }
+            let types: Types = operands.iter().map(|operand| operand.ty(ir)).chain(result).collect();
+            self.check_foreign(&types, &convention.shape)?;
+        }
+        if let Some(ty) = result.filter(|_| !fits_registers(&convention.shape)) {
+            let layout = layout::of(ir, ty)?;
+            convention.memory = Some(self.e.slot(layout.size, layout.alignment));
+        }
+
+        let fixed =
+            call.var_callee_type(ir).and_then(|ty| ty.downcast::<llvm::Function>(ir)).map(|ty| ty.parameters.len());
+        let attributes = self.attributes("arg_attrs", op, callee);
+        let mut arguments = Vec::from_iter(convention.memory);
+        let mut first_variadic = None;
+        for (index, &operand) in operands.iter().enumerate() {
+            first_variadic = first_variadic.or((fixed == Some(index)).then_some(arguments.len()));
+            self.add_parameters(operand.ty(ir), attributes, index, &mut signature)?;
+            let (mut lanes, sign) = (Lanes::from_slice(self.lanes(operand)), self.sign(attributes, index));
+            if let Some(size) = self.copied_size(attributes, index)?.filter(|size| size % 8 != 0) {
+                // Cranelift copies whole words, and the last of them may reach past the caller's memory.
+                let padded = Scalar::POINTER.of(self.e.slot(size.next_multiple_of(8), STACK_ALIGNMENT));
+                let size = self.e.constant(Scalar::WORD, size.into());
+                lanes[0] = self.e.library("memcpy", &[padded, lanes[0], size], Scalar::POINTER);
+            }
+            arguments.extend(lanes.iter().map(|&lane| self.passed(lane, sign)));
+        }
+
+        let mut address = match callee {
+            Some(callee) => self.e.address(Target::Symbol(callee)),
+            None => self.lane(op, 0).value,
+        };
+        if fixed.is_some() && self.is_x86() {
+            address = self.through_thunk(address, &mut signature, &mut arguments);
+        } else if let Some(first) = first_variadic.filter(|_| signature.call_conv == CallConv::AppleAarch64) {
+            self.move_to_stack(first, &mut signature, &mut arguments);
+        }
+        let signature = self.e.builder.import_signature(signature);
+        let call = self.e.ins().call_indirect(signature, address, &arguments);
+
+        if let Some(memory) = convention.memory {
+            return Ok(self.e.load(&convention.shape, memory));
+        }
+        let results = self.e.builder.inst_results(call).to_vec();
+        Ok(convention.shape.parts.iter().zip(results).map(|(part, it)| self.e.received(it, part.scalar)).collect())
+    }
+
+    /// Starts a signature with what its result needs.
+    fn convention(
+        &mut self,
+        ty: Option<Type>,
+        attributes: Attributes,
+        signature: &mut Signature,
+    ) -> Result<Convention> {
+        let (shape, sign) = (ty.map(|ty| self.shape(ty)).transpose()?.unwrap_or_default(), self.sign(attributes, 0));
+        if fits_registers(&shape) {
+            signature.returns.extend(shape.parts.iter().map(|part| parameter(part.scalar, sign)));
+        } else {
+            signature.params.push(AbiParam::special(I64, ArgumentPurpose::StructReturn));
+        }
+        Ok(Convention { shape, sign, memory: None })
+    }
+
+    fn add_parameters(
+        &mut self,
+        ty: Type,
+        attributes: Attributes,
+        index: usize,
+        signature: &mut Signature,
+    ) -> Result<Rc<Shape>> {
+        let (shape, sign) = (self.shape(ty)?, self.sign(attributes, index));
+        let is_first = signature.params.is_empty() && signature.returns.is_empty();
+        if let Some(size) = self.copied_size(attributes, index)? {
+            let purpose = ArgumentPurpose::StructArgument(size.next_multiple_of(8) as u32);
+            signature.params.push(AbiParam::special(I64, purpose));
+        } else if is_first && self.attribute(attributes, index, "llvm.sret").is_some() {
+            signature.params.push(AbiParam::special(I64, ArgumentPurpose::StructReturn));
+        } else {
+            signature.params.extend(shape.parts.iter().map(|part| parameter(part.scalar, sign)));
+        }
+        Ok(shape)
+    }
+
+    /// The size of the memory that a `byval` pointer stands for.
+    fn copied_size(&self, attributes: Attributes, index: usize) -> Result<Option<u64>> {
+        let ir = self.ir;
+        let Some(ty) = self.attribute(attributes, index, "llvm.byval").and_then(|ty| ty.as_type(ir)) else {
+            return Ok(None);
+        };
+        let llvm::Layout { size, alignment, .. } = layout::of(ir, ty)?;
+        if !self.is_x86() || alignment > 8 || size > i32::MAX as u64 {
+            return Err(unsupported(format_args!("a `byval` argument of type `{}`", ty.display(ir))));
+        }
+        Ok(Some(size))
+    }
+
+    fn attributes(&self, property: &str, op: Op, callee: Option<Op>) -> Attributes {
+        Attributes([Some(op), callee].map(|op| op?.property(self.ir, property)))
+    }
+
+    fn attribute(&self, attributes: Attributes, index: usize, name: &str) -> Option<Attribute> {
+        let ir = self.ir;
+        attributes.0.iter().find_map(|&list| list?.as_array(ir)?.get(index)?.as_dictionary(ir)?.get(ir, name))
+    }
+
+    fn sign(&self, attributes: Attributes, index: usize) -> Sign {
+        if self.attribute(attributes, index, "llvm.signext").is_some() { Sign::Signed } else { Sign::Unsigned }
+    }
+
+    fn passed(&mut self, lane: Lane, sign: Sign) -> clif::Value {
+        let filled = self.e.filled(sign, lane);
+        self.e.passed(lane.scalar.of(filled))
+    }
+
+    fn is_x86(&self) -> bool {
+        self.e.isa.name() == "x64"
+    }
+
+    /// Refuses the signatures that code from another compiler would take in another way.
+    fn check_foreign(&self, types: &[Type], result: &Shape) -> Result<()> {
+        if fits_integer_registers(result) && (FLOAT_RESULTS + 1..=LLVM_FLOAT_RESULTS).contains(&float_count(result)) {
+            return Err(unsupported("a call to an external function that returns three or four floats"));
+        }
+        for &ty in types {
+            if self.holds_vector(ty)? {
+                return Err(unsupported("a call to an external function with a vector in its signature"));
+            }
+        }
+        Ok(())
+    }
+
+    fn holds_vector(&self, ty: Type) -> Result<bool> {
+        let Some(elements) = Elements::of(self.ir, ty)? else { return Ok(false) };
+        let mut found = ty.as_vector(self.ir).is_some();
+        for index in 0..elements.count() {
+            found = found || deeper(|| self.holds_vector(elements.at(index).0))?;
+        }
+        Ok(found)
+    }
+
+    /// Puts `callee` where [`VARIADIC_THUNK`] looks for it, and gives the thunk's address.
+    fn through_thunk(
+        &mut self,
+        callee: clif::Value,
+        signature: &mut Signature,
+        arguments: &mut Vec<clif::Value>,
+    ) -> clif::Value {
+        let first_float = signature.params.iter().position(|it| it.value_type.is_float());
+        let index = first_float.unwrap_or_else(|| {
+            signature.params.push(AbiParam::new(I64));
+            arguments.push(callee);
+            arguments.len() - 1
+        });
+        let low = self.as_word(arguments[index]);
+        let both = self.e.ins().scalar_to_vector(I64X2, low);
+        (signature.params[index], arguments[index]) = (AbiParam::new(I64X2), self.e.ins().insertlane(both, callee, 1));
+        self.e.address(Target::VariadicThunk)
+    }
+
+    /// Apple's AArch64 has each variadic argument in a word of the stack, where integers go once registers run out.
+    fn move_to_stack(&mut self, first: usize, signature: &mut Signature, arguments: &mut Vec<clif::Value>) {
+        signature.params.truncate(first);
+        let in_registers = signature.params.iter().filter(|it| it.purpose == ArgumentPurpose::Normal);
+        let used = in_registers.filter(|it| it.value_type.is_int()).count();
+        let padding = vec![self.e.constant(Scalar::WORD, 0).value; 8usize.saturating_sub(used)];
+        for argument in padding.into_iter().chain(arguments.split_off(first)) {
+            arguments.push(self.as_word(argument));
+            signature.params.push(AbiParam::new(I64));
+        }
+    }
+
+    fn as_word(&mut self, value: clif::Value) -> clif::Value {
+        let scalar = match self.e.builder.func.dfg.value_type(value) {
+            clif::types::F32 => Scalar::F32,
+            clif::types::F64 => Scalar::F64,
+            integer => Scalar::Integer(integer.bits() as u8),
+        };
+        let bits = self.e.bits(scalar.of(value));
+        self.e.resize(bits, Scalar::WORD).value
+    }
+}

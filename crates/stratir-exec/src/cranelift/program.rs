@@ -1,0 +1,261 @@
+//! Compiling every function and global of a module, and defining them in a Cranelift module of any kind.
+//!
+//! Functions are compiled apart from the Cranelift module and from each other, and refer to things by [`Target`]. So
+//! threads share nothing that changes, and the result does not depend on how many there are.
+
+use std::fmt::Display;
+
+use cranelift_codegen::control::ControlPlane;
+use cranelift_codegen::ir::Signature;
+use cranelift_codegen::isa::TargetIsa;
+use cranelift_codegen::{CodegenError, Context};
+use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
+use cranelift_module::{
+    DataDescription, DataId, FuncId, FuncOrDataId, Linkage, Module, ModuleReloc, ModuleRelocTarget,
+};
+use foldhash::HashMap;
+use rayon::prelude::*;
+use stratir_ir::{Diagnostic, Ir, Name, Op, Result};
+use stratir_llvm::dialect::{self as llvm, Opcode};
+
+use super::data::{self, Image};
+use super::emit::Emitter;
+use super::function::typed;
+use super::shape::Shapes;
+use super::{call, function, unsupported};
+
+/// With fewer ops than this, starting the threads takes longer than they save.
+const PARALLEL_OPS: usize = 2000;
+
+/// Functions start on a boundary that suits instruction fetch.
+const FUNCTION_ALIGNMENT: u64 = 16;
+
+/// Something whose address is known only when the program is linked.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Target {
+    /// A function or global of the module.
+    Symbol(Op),
+    /// A function of the system's libraries.
+    Library(&'static str),
+    /// [`call::VARIADIC_THUNK`].
+    VariadicThunk,
+}
+
+/// The module's functions and globals.
+pub(super) struct Symbols(HashMap<Name, Op>);
+
+impl Symbols {
+    pub fn find(&self, name: Name) -> Result<Op> {
+        self.0.get(&name).copied().ok_or_else(|| unsupported("a reference to anything but a function or a global"))
+    }
+}
+
+/// A compiled function. The names in its relocations are indices into `targets`.
+struct Code {
+    bytes: Vec<u8>,
+    alignment: u64,
+    relocations: Vec<ModuleReloc>,
+    targets: Vec<Target>,
+}
+
+/// Machine code and data that are yet to be placed.
+pub(super) struct Program<'a> {
+    ir: &'a Ir,
+    functions: Vec<(Op, Code)>,
+    globals: Vec<(Op, Image)>,
+}
+
+impl<'a> Program<'a> {
+    pub fn compile(ir: &'a Ir, isa: &dyn TargetIsa) -> Result<Self> {
+        let mut symbols = Symbols(HashMap::default());
+        let (mut functions, mut globals) = (Vec::new(), Vec::new());
+        for op in ir.body().ops(ir) {
+            let list = match Opcode::of(op, ir) {
+                Some(Opcode::Func) => &mut functions,
+                Some(Opcode::Global) => &mut globals,
+                Some(Opcode::GlobalCtors | Opcode::GlobalDtors) => continue,
+                _ => return Err(unsupported(format_args!("`{}` in a module", op.name(ir))).at(ir, op.location(ir))),
+            };
+            symbols.0.extend(op.symbol_name(ir).map(|name| (name, op)));
+            list.extend(is_definition(ir, op).then_some(op));
+        }
+
+        let placed = |op: Op| move |error: Diagnostic| error.or_at(ir, op.location(ir));
+        let image = |op| Ok((op, data::initializer(ir, &symbols, typed(ir, op)).map_err(placed(op))?));
+        let globals = globals.into_iter().map(image).collect::<Result<_>>()?;
+
+        let compile = |worker: &mut Worker, &op: &Op| {
+            // A function that was abandoned leaves the worker's buffers in no state to be used again.
+            let code = worker.compile(ir, isa, &symbols, op).inspect_err(|_| *worker = Worker::new());
+            Ok((op, code.map_err(placed(op))?))
+        };
+        let is_large = || functions.iter().flat_map(|op| op.region(ir, 0).ops(ir)).nth(PARALLEL_OPS).is_some();
+        let functions = if ir.threading() && functions.len() > 1 && is_large() {
+            // All results are kept, so that the error reported is the first in the module.
+            let results: Vec<_> = functions.par_iter().map_init(Worker::new, compile).collect();
+            results.into_iter().collect::<Result<_>>()?
+        } else {
+            let mut worker = Worker::new();
+            functions.iter().map(|op| compile(&mut worker, op)).collect::<Result<_>>()?
+        };
+        Ok(Self { ir, functions, globals })
+    }
+
+    /// Defines everything, declares what that refers to, and lists the definitions. The names of library functions
+    /// get `library_prefix` before them.
+    pub fn define(self, module: &mut impl Module, library_prefix: &str) -> Result<Vec<(&'a str, FuncOrDataId)>> {
+        let ir = self.ir;
+        let mut linker = Linker { ir, module, library_prefix, declared: HashMap::default() };
+        let mut definitions = Vec::new();
+        for (op, code) in self.functions {
+            definitions.push((symbol_name(ir, op), linker.define_function(op, code)?));
+        }
+        for (op, image) in self.globals {
+            let id = linker.define_global(op, image).map_err(|error| error.or_at(ir, op.location(ir)))?;
+            definitions.push((symbol_name(ir, op), id));
+        }
+        Ok(definitions)
+    }
+}
+
+/// Whether a function has a body, or a global has memory in this module.
+pub(super) fn is_definition(ir: &Ir, op: Op) -> bool {
+    !op.region(ir, 0).is_empty(ir)
+        || op.cast::<llvm::Global>(ir).is_some_and(|global| {
+            let is_external = matches!(global.linkage(ir), llvm::Linkage::External | llvm::Linkage::ExternWeak);
+            global.value(ir).is_some() || !is_external
+        })
+}
+
+fn symbol_name(ir: &Ir, op: Op) -> &str {
+    op.symbol_name(ir).map_or("", |name| name.as_str(ir))
+}
+
+/// An error of Cranelift's own.
+pub(super) fn failure(error: impl Display) -> Diagnostic {
+    unsupported(format_args!("this: {error}"))
+}
+
+/// The buffers that one thread uses for function after function.
+struct Worker {
+    context: Context,
+    builder: FunctionBuilderContext,
+    shapes: Shapes,
+}
+
+impl Worker {
+    fn new() -> Self {
+        Self { context: Context::new(), builder: FunctionBuilderContext::new(), shapes: Shapes::default() }
+    }
+
+    fn compile(&mut self, ir: &Ir, isa: &dyn TargetIsa, symbols: &Symbols, op: Op) -> Result<Code> {
+        self.context.clear();
+        let builder = FunctionBuilder::new(&mut self.context.func, &mut self.builder);
+        let emitter = Emitter { builder, isa, targets: Vec::new() };
+        let targets = function::translate(ir, symbols, &mut self.shapes, emitter, op)?;
+
+        self.context.compile(isa, &mut ControlPlane::default()).map_err(|error| match error.inner {
+            CodegenError::Verifier(errors) => failure(errors),
+            other => failure(other),
+        })?;
+        let buffer = &self.context.compiled_code().expect("it has just been compiled").buffer;
+        let relocation = |it| ModuleReloc::from_mach_reloc(it, &self.context.func, FuncId::from_u32(0));
+        Ok(Code {
+            bytes: buffer.data().to_vec(),
+            alignment: FUNCTION_ALIGNMENT.max(buffer.alignment.into()),
+            relocations: buffer.relocs().iter().map(relocation).collect(),
+            targets,
+        })
+    }
+}
+
+/// Declares each target when it is first needed, so that an unused declaration need not be resolved.
+struct Linker<'a, M> {
+    ir: &'a Ir,
+    module: &'a mut M,
+    library_prefix: &'a str,
+    declared: HashMap<Target, ModuleRelocTarget>,
+}
+
+impl<M: Module> Linker<'_, M> {
+    fn declare(&mut self, target: Target) -> Result<ModuleRelocTarget> {
+        if let Some(known) = self.declared.get(&target) {
+            return Ok(known.clone());
+        }
+        // Each call has its own signature, so the module needs none.
+        let signature = Signature::new(self.module.isa().default_call_conv());
+        let (ir, module) = (self.ir, &mut *self.module);
+        let declared: ModuleRelocTarget = match target {
+            Target::Symbol(op) => match op.cast::<llvm::Global>(ir) {
+                Some(global) if global.thread_local(ir) => {
+                    return Err(unsupported("a thread-local global").at(ir, op.location(ir)));
+                }
+                Some(global) => {
+                    let linkage = linkage(global.linkage(ir), is_definition(ir, op));
+                    module.declare_data(symbol_name(ir, op), linkage, !global.constant(ir), false).map(Into::into)
+                }
+                None => {
+                    let given = typed::<llvm::Func>(ir, op).linkage(ir);
+                    let linkage = linkage(given, is_definition(ir, op));
+                    module.declare_function(symbol_name(ir, op), linkage, &signature).map(Into::into)
+                }
+            },
+            Target::Library(name) => {
+                let name = format!("{}{name}", self.library_prefix);
+                module.declare_function(&name, Linkage::Import, &signature).map(Into::into)
+            }
+            Target::VariadicThunk => match module.declare_anonymous_function(&signature) {
+                Ok(id) => {
+                    module.define_function_bytes(id, FUNCTION_ALIGNMENT, call::VARIADIC_THUNK, &[]).and(Ok(id.into()))
+                }
+                Err(error) => Err(error),
+            },
+        }
+        .map_err(failure)?;
+        self.declared.insert(target, declared.clone());
+        Ok(declared)
+    }
+
+    fn define_function(&mut self, op: Op, mut code: Code) -> Result<FuncOrDataId> {
+        let id = FuncId::from_name(&self.declare(Target::Symbol(op))?);
+        for relocation in &mut code.relocations {
+            match &mut relocation.name {
+                ModuleRelocTarget::User { index, .. } => {
+                    relocation.name = self.declare(code.targets[*index as usize])?
+                }
+                ModuleRelocTarget::FunctionOffset(function, _) => *function = id,
+                _ => {}
+            }
+        }
+        self.module.define_function_bytes(id, code.alignment, &code.bytes, &code.relocations).map_err(failure)?;
+        Ok(FuncOrDataId::Func(id))
+    }
+
+    fn define_global(&mut self, op: Op, image: Image) -> Result<FuncOrDataId> {
+        let id = DataId::from_name(&self.declare(Target::Symbol(op))?);
+        let mut description = DataDescription::new();
+        description.set_align(data::alignment(self.ir, typed(self.ir, op))?);
+        for (&offset, &symbol) in &image.addresses {
+            let base = description.import_global_value(self.declare(Target::Symbol(symbol))?);
+            let place = u32::try_from(offset).map_err(|_| unsupported("an address 4 GiB or more into a global"))?;
+            description.write_data_addr(place, base, image.read(offset * 8, 64) as i64);
+        }
+        let size = image.size as usize;
+        match image.into_bytes()? {
+            Some(bytes) => description.define(bytes),
+            None => description.define_zeroinit(size),
+        }
+        self.module.define_data(id, &description).map_err(failure)?;
+        Ok(FuncOrDataId::Data(id))
+    }
+}
+
+fn linkage(linkage: llvm::Linkage, is_definition: bool) -> Linkage {
+    match linkage {
+        llvm::Linkage::ExternWeak => Linkage::Preemptible,
+        _ if !is_definition => Linkage::Import,
+        llvm::Linkage::External => Linkage::Export,
+        llvm::Linkage::Private | llvm::Linkage::Internal | llvm::Linkage::AvailableExternally => Linkage::Local,
+        _ => Linkage::Preemptible,
+    }
+}
