@@ -1,11 +1,57 @@
-//! Stratir's execution engine, its Cranelift and LLVM back ends, and its runtime.
+//! Stratir's execution engine: it compiles a module into this process, and lets Rust and that code call each other.
+//!
+//! ```
+//! use stratir_exec::{Engine, Options};
+//! use stratir_ir::Ir;
+//! # let context = stratir_ir::Context::new();
+//! # stratir_dialects::register(&context);
+//!
+//! let text = "
+//!     func.func @scale(%numbers: memref<?xf32>, %index: index, %factor: f32) {
+//!       %old = memref.load %numbers[%index] : memref<?xf32>
+//!       %new = arith.mulf %old, %factor : f32
+//!       memref.store %new, %numbers[%index] : memref<?xf32>
+//!       return
+//!     }";
+//! let ir = Ir::parse(&context, "scale.mlir", text)?;
+//! // SAFETY: the module has no constructors, and no library is loaded.
+//! let engine = unsafe { Engine::compile(ir, &Options::new()) }?;
+//! let scale = engine.function::<(&mut [f32], usize, f32), ()>("scale")?;
+//!
+//! let mut numbers = [1.0, 2.0, 3.0];
+//! // SAFETY: the index is within the slice.
+//! unsafe { scale.call(&mut numbers, 1, 10.0) }?;
+//! assert_eq!(numbers, [1.0, 20.0, 3.0]);
+//! # Ok::<(), stratir_ir::Diagnostic>(())
+//! ```
+//!
+//! The engine checks all that types can tell: signatures in both directions, and the sizes and layouts of memrefs.
+//! What the code then does is beyond any check, which is why running it is `unsafe`.
 
-#![allow(dead_code)]
 #![allow(unsafe_code, reason = "the engine loads libraries and runs generated code")]
 
 mod cranelift;
+mod engine;
 mod libcalls;
 mod llvm;
 mod platform;
+#[doc(hidden)]
+pub mod runner;
 mod runtime;
 mod symbols;
+
+use stratir_ir::{Ir, Result};
+use stratir_transform::Pipeline;
+
+pub use self::engine::{
+    Argument, Arguments, Backend, Engine, Function, HostArgument, HostFunction, MemRefDescriptor, OptLevel, Options,
+    Results, Scalar, UnrankedMemRefDescriptor, View,
+};
+
+/// Lowers a valid module to the LLVM dialect.
+fn lower(ir: &mut Ir) -> Result<()> {
+    // The user's context need not know the dialects that the lowerings and the runtime go through.
+    stratir_dialects::register(ir);
+    stratir_llvm::register(ir);
+    Pipeline::lowering(ir, "llvm")?.verify_each(false).run(ir)
+}

@@ -32,11 +32,6 @@ impl SharedLibraries {
     pub(crate) fn find(&self, name: &str) -> Option<usize> {
         self.0.iter().find_map(|library| address(library, name))
     }
-
-    /// The address of `name` in these libraries, or else in the [`system`].
-    pub(crate) fn resolve(&self, name: &str) -> Option<usize> {
-        self.find(name).or_else(|| system(name))
-    }
 }
 
 /// The address of `name` in the process, in the system's C, mathematics and compiler libraries, or among the helpers
@@ -86,12 +81,11 @@ mod tests {
     }
 
     #[test]
-    fn named_libraries_come_before_the_system() {
+    fn only_the_named_libraries_are_searched() {
         // SAFETY: this is the C library, which is loaded already.
         let libraries = unsafe { SharedLibraries::open(&platform::SYSTEM_LIBRARIES[..1]) }.unwrap();
         assert!(libraries.find("strlen").is_some());
         assert_eq!(SharedLibraries::default().find("strlen"), None);
-        assert_eq!(libraries.resolve("__truncdfbf2"), system("__truncdfbf2"));
     }
 
     #[test]

@@ -14,17 +14,8 @@ mod tests;
 
 use std::fmt;
 
-#[allow(unused_imports)]
 pub(crate) use self::{jit::Jit, library::Library, library::NotFound};
-
-/// How hard LLVM works, in both the optimiser and the code generator.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum OptLevel {
-    O0 = 0,
-    O1 = 1,
-    O2 = 2,
-    O3 = 3,
-}
+use crate::OptLevel;
 
 /// Why a module did not compile.
 #[derive(Debug, PartialEq, Eq)]

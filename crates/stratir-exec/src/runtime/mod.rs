@@ -1,21 +1,20 @@
 //! The runtime that compiled programs call: MLIR text over libc, with the names, C signatures and output of
 //! upstream's runner libraries.
 //!
-//! To link it, ask [`source`] for each function that a lowered module declares, lower the text that comes back, and
-//! copy the function over with the functions and globals that it refers to. What is still only declared goes through
-//! [`source`] again; a name without a source belongs to libc.
-//!
 //! - Each text is a valid module by itself, and no two define the same name.
 //! - Functions are `llvm.func`s with their final C signatures. Their bodies also use `arith`, `scf` and `cf`, but no
 //!   `index`, vector, aggregate value or 16-bit float, and every `llvm.alloca` is a constant size in an entry block.
 //! - Names that programs do not call start with `__stratir_`.
 //! - Output goes through C's buffered `stdout`, so whoever runs a program calls `fflush` before printing more.
 
+mod link;
 mod wrappers;
 
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::LazyLock;
+
+pub(crate) use self::link::link;
 
 /// Split by topic, so that a program pays for parsing and lowering only what it uses.
 const FILES: [&str; 9] = [
@@ -37,6 +36,12 @@ pub(crate) fn source(name: &str) -> Option<Cow<'static, str>> {
     static DEFINED_IN: LazyLock<HashMap<&str, &str>> =
         LazyLock::new(|| FILES.iter().flat_map(|&text| definitions(text).map(move |name| (name, text))).collect());
     DEFINED_IN.get(name).map(|&text| Cow::Borrowed(text)).or_else(|| wrappers::source(name).map(Cow::Owned))
+}
+
+/// The names that a misspelt one may have meant: the runtime's own, and those that it takes from libc.
+pub(crate) fn names() -> Vec<String> {
+    let written = FILES.iter().flat_map(|text| headers(text)).map(|(name, _)| name);
+    written.filter(|name| !name.starts_with('_')).map(str::to_owned).chain(wrappers::names()).collect()
 }
 
 /// The functions that `text` defines: those whose header names an argument or opens a body.
@@ -74,6 +79,16 @@ mod tests {
     fn a_source_defines_the_name_asked_for() {
         for name in ["printF32", "printNewline", "rtclock", "memrefCopy", "mlirAlloc"].into_iter().chain(GENERATED) {
             assert!(definitions(&source(name).unwrap()).any(|defined| defined == name), "{name}");
+        }
+    }
+
+    #[test]
+    fn each_text_is_valid_and_lowers() {
+        let context = stratir_ir::Context::new();
+        stratir_dialects::register(&context);
+        stratir_llvm::register(&context);
+        for text in texts() {
+            crate::lower(&mut stratir_ir::Ir::parse(&context, "runtime", text.as_bytes()).unwrap()).unwrap();
         }
     }
 

@@ -31,23 +31,24 @@ const VECTOR_4X4: Element = Element {
     formats: "((%g|, %g|, %g|, %g)|,   (%g|, %g|, %g|, %g)|,   (%g|, %g|, %g|, %g)|,  (%g|, %g|, %g|, %g))",
 };
 
+const ELEMENTS: [(&str, Kind, u32, &str); 11] = [
+    // Upstream prints bytes as characters, and programs rely on it to print text.
+    ("I8", Kind::I8, 1, "%c"),
+    ("I16", Kind::I16, 2, "%lld"),
+    ("I32", Kind::I32, 4, "%lld"),
+    ("I64", Kind::I64, 8, "%lld"),
+    ("Ind", Kind::I64, 8, "%llu"),
+    ("F16", Kind::F16, 2, "%g"),
+    ("BF16", Kind::BF16, 2, "%g"),
+    ("F32", Kind::F32, 4, "%g"),
+    ("F64", Kind::F64, 8, "%g"),
+    ("C32", Kind::F32, 8, "(%g|,%g)"),
+    ("C64", Kind::F64, 16, "(%g|,%g)"),
+];
+
 impl Element {
     fn from_suffix(suffix: &str) -> Option<Self> {
-        let (kind, bytes, formats) = match suffix {
-            // Upstream prints bytes as characters, and programs rely on it to print text.
-            "I8" => (Kind::I8, 1, "%c"),
-            "I16" => (Kind::I16, 2, "%lld"),
-            "I32" => (Kind::I32, 4, "%lld"),
-            "I64" => (Kind::I64, 8, "%lld"),
-            "Ind" => (Kind::I64, 8, "%llu"),
-            "F16" => (Kind::F16, 2, "%g"),
-            "BF16" => (Kind::BF16, 2, "%g"),
-            "F32" => (Kind::F32, 4, "%g"),
-            "F64" => (Kind::F64, 8, "%g"),
-            "C32" => (Kind::F32, 8, "(%g|,%g)"),
-            "C64" => (Kind::F64, 16, "(%g|,%g)"),
-            _ => return None,
-        };
+        let (_, kind, bytes, formats) = ELEMENTS.into_iter().find(|element| element.0 == suffix)?;
         Some(Self { kind, bytes, formats })
     }
 }
@@ -61,6 +62,12 @@ enum Passing {
     Unranked,
     /// A pointer to each descriptor, of this rank.
     Ranked(u32),
+}
+
+/// The plain names of the generated functions.
+pub(super) fn names() -> impl Iterator<Item = String> {
+    let families = ["printMemref", "printMemrefShape", "verifyMemRef"];
+    families.into_iter().flat_map(|family| ELEMENTS.map(|(suffix, ..)| format!("{family}{suffix}")))
 }
 
 /// The text that defines `name`, if it is one of the generated functions.

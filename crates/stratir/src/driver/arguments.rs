@@ -47,6 +47,8 @@ pub(super) fn normalise(
             words.extend(has_value.then(|| rest.next()).flatten());
         } else if pass_names().any(|pass| pass == name) {
             passes.push(format!("{name}{{{}}}", value.unwrap_or_default()));
+        } else if matches!(text, "-O0" | "-O1" | "-O2" | "-O3") {
+            words.push(text.into());
         } else if text == "h" || by_letter.is_some() && name.len() <= 2 {
             let has_value = text.len() == 1 && by_letter.is_some_and(takes_next);
             words.push(word);

@@ -100,6 +100,10 @@ pub(super) struct Output {
 }
 
 impl Output {
+    pub fn standard() -> Self {
+        Self { path: "-".into() }
+    }
+
     pub fn is_standard(&self) -> bool {
         self.path == Path::new("-")
     }

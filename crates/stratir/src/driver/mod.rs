@@ -4,6 +4,7 @@ mod arguments;
 mod expectations;
 mod io;
 mod opt;
+mod run;
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -18,6 +19,8 @@ use crate::{Context, Diagnostic};
 #[derive(Parser)]
 #[command(name = "stratir", version)]
 enum Command {
+    /// Lowers a program, compiles it and runs it
+    Run(run::Run),
     /// Reads MLIR, runs passes on it, and prints it
     Opt(opt::Opt),
 }
@@ -83,6 +86,7 @@ impl Driver {
         let (words, passes) = arguments::normalise(words, &grammar, &context).map_err(Failure::Usage)?;
         let grammar = grammar.mut_subcommands(|command| arguments::describe_passes(command, &words, &context));
         match grammar.try_get_matches_from(words).and_then(|matches| Command::from_arg_matches(&matches)) {
+            Ok(Command::Run(run)) => run.execute(&context, streams)?,
             Ok(Command::Opt(opt)) => opt.execute(self, context, &passes, streams)?,
             Err(message) => return Ok(streams.report_usage(&message)),
         }

@@ -1,0 +1,66 @@
+//! The two back ends behind one door.
+
+use stratir_ir::{Diagnostic, Ir, Result, Walk};
+
+use super::program::Program;
+use super::{Backend, OptLevel, Options};
+use crate::llvm::{Library, NotFound};
+use crate::{cranelift, llvm};
+
+/// The back end and the level, with the defaults filled in.
+pub(super) struct Compiler {
+    level: OptLevel,
+    /// Absent for Cranelift.
+    llvm: Option<&'static Library>,
+}
+
+impl Compiler {
+    pub fn choose(ir: &Ir, options: &Options, warnings: &mut Vec<Diagnostic>) -> Result<Self> {
+        let level = options.level.unwrap_or_else(|| {
+            let linalg = ir.root().walk(ir, |op| if op.dialect(ir) == "linalg" { Walk::Stop } else { Walk::Enter });
+            if linalg.is_some() { OptLevel::O3 } else { OptLevel::O0 }
+        });
+        let wants_llvm = options.backend.map_or(level > OptLevel::O0, |backend| backend == Backend::Llvm);
+        let llvm = match wants_llvm.then(Library::find).transpose() {
+            Ok(llvm) => llvm,
+            Err(NotFound::Anywhere { .. }) if options.backend.is_none() => {
+                warnings.push(Diagnostic::warning("no LLVM was found, so Cranelift compiles this, to slower code"));
+                None
+            }
+            Err(error) => return Err(Diagnostic::error(error.to_string())),
+        };
+        Ok(Self { level, llvm })
+    }
+
+    pub fn compile(self, Program { ir, externals, .. }: &Program) -> Result<Code> {
+        let Some(library) = self.llvm else {
+            return cranelift::Jit::compile(ir, self.level > OptLevel::O0, externals).map(Code::Cranelift);
+        };
+        let text = Err(Diagnostic::error("there is no export to LLVM IR yet"))?;
+        let jit = llvm::Jit::compile(library, text, self.level, externals.iter().cloned());
+        jit.map(Code::Llvm).map_err(|error| Diagnostic::error(error.to_string()))
+    }
+}
+
+/// Machine code and data, in memory until this is dropped.
+#[allow(clippy::large_enum_variant, reason = "an engine has one")]
+pub(super) enum Code {
+    Cranelift(cranelift::Jit),
+    Llvm(llvm::Jit),
+}
+
+impl Code {
+    pub fn backend(&self) -> Backend {
+        match self {
+            Self::Cranelift(_) => Backend::Cranelift,
+            Self::Llvm(_) => Backend::Llvm,
+        }
+    }
+
+    pub fn lookup(&self, name: &str) -> Option<usize> {
+        match self {
+            Self::Cranelift(jit) => jit.lookup(name),
+            Self::Llvm(jit) => jit.lookup(name),
+        }
+    }
+}

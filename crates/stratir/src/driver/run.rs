@@ -1,0 +1,118 @@
+//! `stratir run`
+
+use std::ffi::OsString;
+use std::num::NonZeroU32;
+use std::time::Duration;
+
+use clap::{Args, ValueEnum};
+
+use super::io::{Input, Output, Streams, Switch};
+use crate::exec::runner::Runner;
+use crate::exec::{Backend, OptLevel, Options};
+use crate::{Context, Pipeline, Result, Type};
+
+#[derive(Args)]
+#[command(args_override_self = true)]
+pub(super) struct Run {
+    #[command(flatten)]
+    input: Input,
+    /// The function to run
+    #[arg(short, long, value_name = "NAME", default_value = "main")]
+    entry: String,
+    /// What that function returns, which is printed last [default: what its signature says]
+    #[arg(long, value_name = "TYPE")]
+    entry_point_result: Option<EntryResult>,
+    /// Libraries to find symbols in; MLIR's two runner libraries are built in
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    shared_libs: Vec<OsString>,
+    /// How hard to optimise, from -O0 to -O3 [default: 3 for a program with linalg ops, else 0]
+    #[arg(short = 'O', value_name = "LEVEL", value_parser = clap::value_parser!(u8).range(..=3))]
+    level: Option<u8>,
+    /// What makes the machine code [default: cranelift at -O0, llvm above it]
+    #[arg(long)]
+    backend: Option<BackendName>,
+    /// Print the passes that lower the program, as a `--pass-pipeline`, and stop
+    #[arg(long, switch = false)]
+    print_pipeline: bool,
+    /// Run the function this many times, and report the median time on standard error
+    #[arg(long, value_name = "N")]
+    repeat: Option<NonZeroU32>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum EntryResult {
+    Void,
+    F32,
+    I32,
+    I64,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum BackendName {
+    Cranelift,
+    Llvm,
+}
+
+impl Run {
+    pub fn execute(self, context: &Context, streams: &mut Streams) -> Result<()> {
+        let ir = self.input.load(context)?;
+        if self.print_pipeline {
+            let pipeline = Pipeline::lowering(&ir, "llvm")?;
+            return Output::standard().write(streams, |out| writeln!(out, "{pipeline}"));
+        }
+        let results = self.entry_point_result.map(|result| match result {
+            EntryResult::Void => &[][..],
+            EntryResult::F32 => &[Type::F32],
+            EntryResult::I32 => &[Type::I32],
+            EntryResult::I64 => &[Type::I64],
+        });
+        let runner = Runner::new(ir, self.options(), &self.entry, results)?;
+        runner.warnings().iter().for_each(|warning| streams.report(warning));
+        let outcome = runner.run(self.repeat.unwrap_or(NonZeroU32::MIN))?;
+        Output::standard().write(streams, |out| outcome.results.iter().try_for_each(|line| writeln!(out, "{line}")))?;
+        if self.repeat.is_some() {
+            _ = writeln!(streams.errors, "median {} ms", milliseconds(median(outcome.times)));
+        }
+        Ok(())
+    }
+
+    fn options(&self) -> Options {
+        let libraries = self.shared_libs.iter().filter(|path| !path.is_empty());
+        let mut options = libraries.fold(Options::new(), Options::shared_library);
+        if let Some(level) = self.level {
+            options = options.opt_level([OptLevel::O0, OptLevel::O1, OptLevel::O2, OptLevel::O3][usize::from(level)]);
+        }
+        match self.backend {
+            Some(BackendName::Cranelift) => options.backend(Backend::Cranelift),
+            Some(BackendName::Llvm) => options.backend(Backend::Llvm),
+            None => options,
+        }
+    }
+}
+
+fn median(mut times: Vec<Duration>) -> Duration {
+    times.sort_unstable();
+    (times[(times.len() - 1) / 2] + times[times.len() / 2]) / 2
+}
+
+/// With three significant digits, and never fewer than one decimal.
+fn milliseconds(time: Duration) -> String {
+    let value = time.as_secs_f64() * 1e3;
+    let decimals = (2.0 - value.log10().floor()).clamp(1.0, 6.0) as usize;
+    format!("{value:.decimals$}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_median_keeps_its_digits_at_any_size() {
+        let report =
+            |nanoseconds: &[u64]| milliseconds(median(nanoseconds.iter().map(|&n| Duration::from_nanos(n)).collect()));
+        assert_eq!(report(&[90_000_000, 12_340_000, 1]), "12.3");
+        assert_eq!(report(&[1_000, 2_000]), "0.00150");
+        assert_eq!(report(&[2_500_000_000]), "2500.0");
+        assert_eq!(report(&[0]), "0.000000");
+    }
+}
