@@ -4,7 +4,14 @@
 //! function: one defined at its top level, a constant, or an effect-free op of symbols. A dimension is a symbol, the
 //! induction variable of an affine loop, or an `affine.apply` or a (de)linearization of dimensions.
 
+mod application;
+mod canonicalize;
+mod expand;
+mod expand_index_ops;
+mod fold;
+mod lower;
 mod ops;
+mod ranges;
 mod roles;
 mod sites;
 mod syntax;
@@ -12,6 +19,8 @@ mod verify;
 
 use stratir::prelude::*;
 
+pub use self::expand_index_ops::ExpandIndexOps;
+pub use self::lower::LowerAffine;
 pub use self::ops::*;
 
 /// Loops, conditions and memory accesses whose indices are affine functions.
@@ -21,7 +30,9 @@ pub use self::ops::*;
         Apply, Min, Max, For, Parallel, If, Yield, Load, Store, VectorLoad, VectorStore, Prefetch, DmaStart, DmaWait,
         DelinearizeIndex, LinearizeIndex
     ),
-    constant = constant
+    passes(LowerAffine, ExpandIndexOps),
+    constant = constant,
+    inlinable
 )]
 pub struct Affine;
 

@@ -1,11 +1,13 @@
+use stratir::passes::InlineLimit;
 use stratir::prelude::*;
 use stratir_ir::affine::{AffineMap, IntegerSet};
 use stratir_ir::{DenseElements, Effect, EffectKind, Effects, MemoryEffects};
 
 use super::roles::AffineOperands;
 use super::syntax::{self, Basis, Disjoint, Subscripts};
-use super::{sites, verify};
+use super::{canonicalize, fold, sites, verify};
 use crate::arith::AtomicRmwKind;
+use crate::memref::Mixed;
 
 /// The value of a map with one result. The dimensions come in parentheses, and the symbols in brackets.
 ///
@@ -15,9 +17,12 @@ use crate::arith::AtomicRmwKind;
 #[op(
     "affine.apply",
     traits(Pure, AffineOperands),
+    interfaces(InlineLimit),
     parse = syntax::parse_apply,
     print = syntax::print_application,
-    verify = verify::apply
+    verify = verify::apply,
+    fold = fold::apply,
+    canonicalize(canonicalize::simplify_map, canonicalize::expand_non_affine)
 )]
 pub struct Apply {
     map: Property<AffineMap>,
@@ -34,7 +39,15 @@ macro_rules! extremes {
             traits(Pure),
             parse = syntax::parse_extreme,
             print = syntax::print_application,
-            verify = verify::extreme
+            verify = verify::extreme,
+            fold = fold::extreme,
+            canonicalize(
+                canonicalize::apply_only_result,
+                canonicalize::drop_repeated_results,
+                canonicalize::merge_extremes,
+                canonicalize::simplify_map,
+                canonicalize::sort_results
+            )
         )]
         pub struct $op {
             map: Property<AffineMap>,
@@ -75,9 +88,12 @@ extremes! {
 #[op(
     "affine.for",
     traits(AllocationScope, ImplicitTerminator<Yield>, RecursiveEffects, AffineOperands),
+    interfaces(InlineLimit),
     parse = syntax::parse_for,
     print = syntax::print_for,
-    verify = verify::for_
+    verify = verify::for_,
+    fold = fold::for_,
+    canonicalize(canonicalize::erase_unrun_loop)
 )]
 pub struct For {
     lower_bound_operands: Vec<Operand<Index>>,
@@ -150,9 +166,11 @@ impl For {
 #[op(
     "affine.parallel",
     traits(AllocationScope, ImplicitTerminator<Yield>, RecursiveEffects, AffineOperands),
+    interfaces(InlineLimit),
     parse = syntax::parse_parallel,
     print = syntax::print_parallel,
-    verify = verify::parallel
+    verify = verify::parallel,
+    fold = fold::parallel
 )]
 pub struct Parallel {
     reductions: Property<ArrayOf<AtomicRmwKind>>,
@@ -212,9 +230,12 @@ impl PropertyKind for GroupSizes {
 #[op(
     "affine.if",
     traits(ImplicitTerminator<Yield>, RecursiveEffects, NoRegionArguments, AffineOperands),
+    interfaces(InlineLimit),
     parse = syntax::parse_if,
     print = syntax::print_if,
-    verify = verify::if_
+    verify = verify::if_,
+    fold = fold::if_,
+    canonicalize(canonicalize::drop_empty_else, canonicalize::take_known_branch)
 )]
 pub struct If {
     operands: Vec<Operand<Index>>,
@@ -248,8 +269,11 @@ fn element_type(context: &Context, memref: Type) -> Option<Type> {
 #[op(
     "affine.load",
     traits(AffineOperands),
+    interfaces(InlineLimit),
     format = "$memref `` custom<Subscripts>($indices, $map) attr-dict `:` type($memref)",
-    verify = verify::access
+    verify = verify::access,
+    fold = fold::access,
+    canonicalize(canonicalize::simplify_map, canonicalize::load_constant)
 )]
 pub struct Load {
     #[reads]
@@ -275,8 +299,11 @@ impl Load {
 #[op(
     "affine.store",
     traits(AffineOperands),
+    interfaces(InlineLimit),
     format = "$value `,` $memref `` custom<Subscripts>($indices, $map) attr-dict `:` type($memref)",
-    verify = verify::access
+    verify = verify::access,
+    fold = fold::access,
+    canonicalize(canonicalize::simplify_map)
 )]
 pub struct Store {
     #[type_from(memref, element_type)]
@@ -308,8 +335,10 @@ constraint! {
 #[op(
     "affine.vector_load",
     traits(AffineOperands),
+    interfaces(InlineLimit),
     format = "$memref `` custom<Subscripts>($indices, $map) attr-dict `:` type($memref) `,` type($result)",
-    verify = verify::vector_access
+    verify = verify::vector_access,
+    canonicalize(canonicalize::simplify_map)
 )]
 pub struct VectorLoad {
     #[reads]
@@ -327,8 +356,10 @@ pub struct VectorLoad {
 #[op(
     "affine.vector_store",
     traits(AffineOperands),
+    interfaces(InlineLimit),
     format = "$value `,` $memref `` custom<Subscripts>($indices, $map) attr-dict `:` type($memref) `,` type($value)",
-    verify = verify::vector_access
+    verify = verify::vector_access,
+    canonicalize(canonicalize::simplify_map)
 )]
 pub struct VectorStore {
     value: Operand<RankedVector>,
@@ -348,9 +379,12 @@ pub struct VectorStore {
 #[op(
     "affine.prefetch",
     traits(AffineOperands),
+    interfaces(InlineLimit),
     parse = syntax::parse_prefetch,
     print = syntax::print_prefetch,
-    verify = verify::prefetch
+    verify = verify::prefetch,
+    fold = fold::access,
+    canonicalize(canonicalize::simplify_map)
 )]
 pub struct Prefetch {
     memref: Operand<RankedMemRef>,
@@ -375,10 +409,11 @@ pub struct Prefetch {
 #[op(
     "affine.dma_start",
     traits(AffineOperands),
-    interfaces(MemoryEffects),
+    interfaces(MemoryEffects, InlineLimit),
     parse = syntax::parse_dma_start,
     print = syntax::print_dma,
-    verify = verify::dma
+    verify = verify::dma,
+    fold = fold::access
 )]
 pub struct DmaStart {
     operands: Vec<Operand<AnyType>>,
@@ -402,9 +437,11 @@ impl MemoryEffects for DmaStart {
 #[op(
     "affine.dma_wait",
     traits(AffineOperands),
+    interfaces(InlineLimit),
     parse = syntax::parse_dma_wait,
     print = syntax::print_dma,
-    verify = verify::dma
+    verify = verify::dma,
+    fold = fold::access
 )]
 pub struct DmaWait {
     operands: Vec<Operand<AnyType>>,
@@ -422,7 +459,9 @@ pub struct DmaWait {
     "affine.delinearize_index",
     traits(Pure),
     format = "$linear_index `into` custom<Basis>($dynamic_basis, $static_basis) attr-dict `:` type($multi_index)",
-    verify = verify::delinearize
+    verify = verify::delinearize,
+    fold = fold::delinearize,
+    canonicalize(canonicalize::drop_unit_results, canonicalize::cancel_linearize)
 )]
 pub struct DelinearizeIndex {
     linear_index: Operand<Index>,
@@ -444,7 +483,9 @@ pub struct DelinearizeIndex {
     traits(Pure),
     format = "`` custom<Disjoint>($disjoint) ` ` `[` $multi_index `]` `by` custom<Basis>($dynamic_basis, $static_basis)
         attr-dict `:` type($linear_index)",
-    verify = verify::linearize
+    verify = verify::linearize,
+    fold = fold::linearize,
+    canonicalize(canonicalize::cancel_delinearize, canonicalize::drop_zero_digits)
 )]
 pub struct LinearizeIndex {
     multi_index: Vec<Operand<Index>>,
@@ -455,6 +496,25 @@ pub struct LinearizeIndex {
     #[inferred]
     linear_index: Output<Index>,
 }
+
+macro_rules! bases {
+    ($($op:ident)*) => {$(
+        impl $op {
+            /// The sizes, with constants and operands together.
+            pub fn basis(self, ir: &Ir) -> Vec<Mixed> {
+                Mixed::join(&self.static_basis(ir), &self.dynamic_basis(ir))
+            }
+
+            /// The sizes of all digits but the outermost.
+            pub fn inner_sizes(self, ir: &Ir) -> Vec<Mixed> {
+                let basis = self.basis(ir);
+                let has_outer = basis.len() == self.field_range(ir, Self::MULTI_INDEX).len();
+                basis.into_iter().skip(has_outer.into()).collect()
+            }
+        }
+    )*};
+}
+bases!(DelinearizeIndex LinearizeIndex);
 
 /// The property kind for a flag that the generic form always shows: as `unit` when set, and as `false` when not.
 pub struct UnitOrFalse;

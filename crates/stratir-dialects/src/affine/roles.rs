@@ -1,10 +1,12 @@
 //! Which values may be the dimensions and symbols of affine ops.
 
 use foldhash::HashMap;
+use stratir::passes::InlineLimit;
 use stratir::prelude::*;
+use stratir_ir::interfaces::{Call, Function};
 use stratir_ir::{Findings, deeper};
 
-use super::{Apply, DelinearizeIndex, DmaStart, DmaWait, For, LinearizeIndex, Parallel, Prefetch, sites};
+use super::*;
 
 /// The most that a value may be used as. Every symbol is a dimension too.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
@@ -22,18 +24,53 @@ pub struct Roles {
     /// The role of a value within the scope that it is defined in.
     values: HashMap<Value, Role>,
     scopes: HashMap<Region, Option<Region>>,
-    /// How many values to visit before answering `Neither`.
-    limit: Option<usize>,
+    is_nearby: bool,
+    inlining: Option<Inlining>,
 }
 
+/// The body of a function, to be judged as if it stood where a call to it does.
+struct Inlining {
+    body: Region,
+    arguments: Values,
+    call_block: Block,
+}
+
+/// How many values [`Roles::nearby`] visits.
+const NEARBY: usize = 256;
+
 impl Roles {
+    /// For one rewrite, which cannot share its work with the next. It takes bounded time, and may give too low a role.
+    pub fn nearby() -> Self {
+        Self { is_nearby: true, ..Self::default() }
+    }
+
+    /// Whether some `Neither` may only mean that the value is too far from where it comes from.
+    pub fn gave_up(&self) -> bool {
+        self.is_nearby && self.values.len() >= NEARBY
+    }
+
+    /// What the caller passes for a value, and where, if that is an argument of the function being inlined.
+    fn passed(&self, ir: &Ir, value: Value) -> Option<(Value, Block)> {
+        let inlining = self.inlining.as_ref()?;
+        value.argument_of(ir).filter(|&block| Some(block) == inlining.body.entry(ir))?;
+        Some((*inlining.arguments.get(value.index(ir))?, inlining.call_block))
+    }
+
+    fn is_top_level(&self, ir: &Ir, value: Value) -> bool {
+        let home = self.passed(ir, value).map_or(value, |passed| passed.0).block(ir).region(ir);
+        home.parent(ir).has::<AffineScope>(ir) && self.inlining.as_ref().is_none_or(|inlining| inlining.body != home)
+    }
+
     /// The role of a value for an op in `block`.
     pub fn of(&mut self, ir: &Ir, value: Value, block: Block) -> Role {
         if value.ty(ir) != Type::INDEX {
             return Role::Neither;
         }
+        let (value, block) = self.passed(ir, value).unwrap_or((value, block));
         let (home, here) = (value.block(ir).region(ir), block.region(ir));
-        if home.parent(ir).has::<AffineScope>(ir) || home != here && self.scope(ir, home) != self.scope(ir, here) {
+        if self.is_top_level(ir, value)
+            || !self.is_nearby && home != here && self.scope(ir, home) != self.scope(ir, here)
+        {
             return Role::Symbol;
         }
         let Some(op) = value.defining_op(ir) else {
@@ -44,7 +81,7 @@ impl Roles {
         if let Some(&role) = self.values.get(&value) {
             return role;
         }
-        if self.limit.is_some_and(|limit| self.values.len() >= limit) {
+        if self.gave_up() {
             return Role::Neither;
         }
         // A graph region may lead back to this value.
@@ -75,7 +112,7 @@ impl Roles {
     /// Whether the size that a `dim` op asks for is the same throughout the scope.
     fn is_fixed_size(&mut self, ir: &Ir, dim: Op, block: Block) -> Option<bool> {
         let [mut shaped, axis] = *dim.operands(ir) else { return None };
-        if shaped.block(ir).parent(ir).has::<AffineScope>(ir) {
+        if self.is_top_level(ir, shaped) {
             return Some(true);
         }
         let axis = usize::try_from(axis.constant_i64(ir)?).ok()?;
@@ -123,7 +160,11 @@ impl stratir_ir::Trait for AffineOperands {
 }
 
 fn verify(op: Op, ir: &Ir, findings: &mut Findings) -> Result<()> {
-    let (Some(block), roles) = (op.block(ir), findings.of::<Roles>()) else { return Ok(()) };
+    check(op, ir, findings.of())
+}
+
+fn check(op: Op, ir: &Ir, roles: &mut Roles) -> Result<()> {
+    let Some(block) = op.block(ir) else { return Ok(()) };
     // An `affine.apply` is plain arithmetic wherever its result is not used as a dimension.
     let is_apply = op.is::<Apply>(ir);
     let has_symbols = !(op.is::<Prefetch>(ir) || op.is::<DmaStart>(ir) || op.is::<DmaWait>(ir));
@@ -145,3 +186,27 @@ fn verify(op: Op, ir: &Ir, findings: &mut Findings) -> Result<()> {
     }
     Ok(())
 }
+
+/// Inside a loop or a condition, what was the top level of the callee is that no longer.
+fn may_inline(op: Op, ir: &Ir, call: Op) -> Option<bool> {
+    let call_block = call.block(ir)?;
+    if call_block.parent(ir).has::<AffineScope>(ir) {
+        return Some(true);
+    }
+    let callee = op.ancestors(ir).find(|outer| outer.has::<AffineScope>(ir))?;
+    let (_, arguments) = (callee.interface::<dyn Function>(ir)?, call.interface::<dyn Call>(ir)?.arguments(ir));
+    let inlining = Some(Inlining { body: callee.region(ir, 0), arguments, call_block });
+    let mut roles = Roles { inlining, ..Roles::nearby() };
+    Some(check(op, ir, &mut roles).is_ok() && !roles.gave_up())
+}
+
+macro_rules! inline_limits {
+    ($($op:ident)*) => {$(
+        impl InlineLimit for $op {
+            fn may_inline(&self, ir: &Ir, call: Op) -> bool {
+                may_inline(**self, ir, call).unwrap_or(false)
+            }
+        }
+    )*};
+}
+inline_limits!(Apply For Parallel If Load Store VectorLoad VectorStore Prefetch DmaStart DmaWait);

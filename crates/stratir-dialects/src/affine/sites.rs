@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 use stratir::prelude::*;
-use stratir_ir::affine::AffineMap;
+use stratir_ir::affine::{AffineExpr, AffineMap, Constraint, IntegerSet};
 
+use super::application::Application;
 use super::{DmaStart, DmaWait, For, If, Parallel};
 
 /// One map or set of an op, and the run of operands that it takes.
@@ -68,6 +69,37 @@ impl Site {
     /// The memref that the map gives subscripts of, in an op that accesses memory.
     pub fn memref(&self, ir: &Ir) -> Value {
         self.op.operand(ir, self.start - 1)
+    }
+
+    pub fn application(&self, ir: &Ir) -> Application {
+        Application { map: self.map(ir), operands: self.operands(ir) }
+    }
+
+    /// Puts in another map and operands, and says whether they differ. If so, the op's sites must be found anew.
+    pub fn update(&self, ir: &mut impl Edit, new: Application) -> bool {
+        let (ir, op) = (ir.ir_mut(), self.op);
+        if new == self.application(ir) {
+            return false;
+        }
+        let attribute = match self.attribute.kind(ir) {
+            AttributeKind::IntegerSet(old) => {
+                let constraint = |(old, side): (&Constraint, &AffineExpr)| Constraint { expr: side.clone(), ..*old };
+                let constraints = old.constraints().iter().zip(new.map.results()).map(constraint).collect();
+                let set = IntegerSet::new(new.map.dim_count() as u32, new.map.symbol_count() as u32, constraints);
+                IntegerSet::encode(ir, set)
+            }
+            _ => Attribute::affine_map(ir, new.map),
+        };
+        op.set_attribute(ir, self.name, attribute);
+        match self.name {
+            "lowerBoundMap" => op.set_values(ir, For::LOWER_BOUND_OPERANDS, &new.operands),
+            "upperBoundMap" => op.set_values(ir, For::UPPER_BOUND_OPERANDS, &new.operands),
+            _ => {
+                let all = op.operands(ir);
+                op.set_operands(ir, &[&all[..self.start], &new.operands, &all[self.range().end..]].concat());
+            }
+        }
+        true
     }
 
     /// The map or, for a set, the map to what its constraints compare with zero.

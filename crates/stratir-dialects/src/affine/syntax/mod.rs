@@ -7,11 +7,12 @@ use std::cell::RefCell;
 use std::fmt;
 
 use stratir::prelude::*;
-use stratir_ir::affine::{AffineExpr, AffineExprKind, AffineMap, AffineOperator};
+use stratir_ir::affine::{AffineExpr, AffineMap};
 use stratir_ir::text::{DynamicIndexList, Position, ValueRef};
 
 pub use self::control::*;
 pub use self::memory::*;
+use super::application::is_affine;
 use super::sites::{self, Site};
 use super::{Apply, UnitOrFalse};
 
@@ -70,17 +71,6 @@ fn position_or_push<T: PartialEq>(list: &mut Vec<T>, item: T) -> u32 {
     let position = list.iter().position(|known| *known == item).unwrap_or(list.len());
     list.extend((position == list.len()).then_some(item));
     position as u32
-}
-
-/// Whether the text of an expression can be read back: no dimension is multiplied by another, or divides.
-pub fn is_affine(expr: &AffineExpr) -> bool {
-    expr.is_pure_affine()
-        || expr.walk().all(|part| match part.kind() {
-            AffineExprKind::Binary(AffineOperator::Add, ..) => true,
-            AffineExprKind::Binary(AffineOperator::Mul, lhs, _) if lhs.is_symbolic_or_constant() => true,
-            AffineExprKind::Binary(_, _, rhs) => rhs.is_symbolic_or_constant(),
-            _ => true,
-        })
 }
 
 /// Lets an expression write to a printer while the names of its values go to the same one.

@@ -1,0 +1,194 @@
+use stratir::prelude::*;
+use stratir_ir::affine::{AffineExpr, Flattener, Variable};
+
+use super::application::Inputs;
+use super::expand::expand;
+use super::fold::without_repeated_results;
+use super::{Apply, DelinearizeIndex, For, If, LinearizeIndex, Load, sites};
+use crate::arith;
+use crate::memref::{self, Mixed};
+
+/// Composes and simplifies the op's one map.
+pub fn simplify_map(op: Op, rewriter: &mut Rewriter) -> Rewrite {
+    let (block, site) = (op.block(rewriter)?, sites::of(op, rewriter)[0]);
+    let simpler = site.application(rewriter).composed(rewriter, block).canonical(rewriter, block);
+    let simpler = simpler.without_redundant_divisions(rewriter);
+    site.update(rewriter, simpler).then_some(())
+}
+
+/// Folding other ops can turn a symbol into an induction variable. If the map would not be affine with that as a
+/// dimension, no `affine.apply` can compute it.
+pub fn expand_non_affine(op: Apply, rewriter: &mut Rewriter) -> Rewrite {
+    let application = sites::of(*op, rewriter)[0].application(rewriter);
+    application.has_varying_symbol(rewriter, op.block(rewriter)?).then_some(())?;
+    let value = expand(rewriter, &application, &application.map.results()[0]);
+    rewriter.replace(op, [value])
+}
+
+pub fn load_constant(op: Load, rewriter: &mut Rewriter) -> Rewrite {
+    let name = op.memref(rewriter).defined_by::<memref::GetGlobal>(rewriter)?.name(rewriter);
+    let global = rewriter.find_symbol(op, name)?.cast::<memref::Global>(rewriter)?;
+    let elements = global.initial_value(rewriter).filter(|_| global.constant(rewriter))?.as_dense(rewriter)?;
+    let position = || {
+        let (map, shape) = (op.map(rewriter), global.ty(rewriter).shape(rewriter)?);
+        map.results().iter().zip(shape).try_fold(0, |position, (subscript, &size)| {
+            Some(position * size + subscript.as_constant().filter(|subscript| (0..size).contains(subscript))?)
+        })
+    };
+    let element = elements.splat_value(rewriter).or_else(|| elements.scalar(rewriter, position()? as usize))?;
+    let ty = op.result(rewriter).ty(rewriter);
+    let value = rewriter.constant_of("arith", element, ty)?;
+    rewriter.replace(op, [value])
+}
+
+/// The least or greatest of one result is that result.
+pub fn apply_only_result(op: Op, rewriter: &mut Rewriter) -> Rewrite {
+    let application = sites::of(op, rewriter)[0].application(rewriter);
+    (application.map.results().len() == 1).then_some(())?;
+    let value = Apply::build(rewriter, application.map, &application.operands);
+    rewriter.replace(op, [value])
+}
+
+pub fn drop_repeated_results(op: Op, rewriter: &mut Rewriter) -> Rewrite {
+    let site = sites::of(op, rewriter)[0];
+    let unique = without_repeated_results(&site.application(rewriter));
+    site.update(rewriter, unique).then_some(())
+}
+
+/// Merging stops at this many results, since each op of a chain would copy those of all the ops before it.
+const MAX_MERGED: usize = 32;
+
+/// `min(a, min(b, c))` is `min(a, b, c)`, and so for `max`.
+pub fn merge_extremes(op: Op, rewriter: &mut Rewriter) -> Rewrite {
+    let site = sites::of(op, rewriter)[0];
+    let outer = site.application(rewriter);
+    let producer = |result: &AffineExpr| {
+        let inner = outer.operand(result)?.defining_op(rewriter)?;
+        let is_alike = inner != op && inner.definition(rewriter) == op.definition(rewriter);
+        is_alike.then(|| sites::of(inner, rewriter)[0].application(rewriter))
+    };
+    let producers: Vec<_> = outer.map.results().iter().filter_map(producer).collect();
+    let count: usize = producers.iter().map(|inner| inner.map.results().len()).sum();
+    (1..=MAX_MERGED).contains(&count).then_some(())?;
+    let mut inputs = Inputs::default();
+    let mut results = inputs.include(&outer);
+    results = (results.into_iter().zip(outer.map.results()))
+        .filter_map(|(result, written)| producer(written).is_none().then_some(result))
+        .collect();
+    results.extend(producers.iter().flat_map(|inner| inputs.include(inner)));
+    site.update(rewriter, inputs.finish(results)).then_some(())
+}
+
+/// Sorts linear results by their coefficients, so that equal ops look equal.
+pub fn sort_results(op: Op, rewriter: &mut Rewriter) -> Rewrite {
+    let site = sites::of(op, rewriter)[0];
+    let application = site.application(rewriter);
+    let (dims, inputs) = (application.map.dim_count(), application.operands.len());
+    let keyed = |result: &AffineExpr| {
+        let form = Flattener::default().flatten(result).filter(|_| result.is_pure_affine())?;
+        let mut coefficients = vec![0; inputs];
+        for (variable, coefficient) in form.terms() {
+            match variable {
+                Variable::Dim(position) => coefficients[position as usize] = coefficient,
+                Variable::Symbol(position) => coefficients[dims + position as usize] = coefficient,
+                Variable::Local(_) => return None,
+            }
+        }
+        Some(((coefficients, form.constant()), result.clone()))
+    };
+    let results = Some(application.map.results()).filter(|results| results.len() <= MAX_MERGED)?;
+    let mut results = results.iter().map(keyed).collect::<Option<Vec<_>>>()?;
+    results.sort_by(|a, b| a.0.cmp(&b.0));
+    site.update(rewriter, application.with_results(results.into_iter().map(|entry| entry.1).collect())).then_some(())
+}
+
+pub fn erase_unrun_loop(op: For, rewriter: &mut Rewriter) -> Rewrite {
+    (op.trip_count(rewriter)? == 0).then_some(())?;
+    rewriter.replace(op, op.inits(rewriter))
+}
+
+pub fn drop_empty_else(op: If, rewriter: &mut Rewriter) -> Rewrite {
+    let block = op.else_region(rewriter).entry(rewriter)?;
+    (op.result_count(rewriter) == 0 && block.first_op(rewriter) == block.last_op(rewriter)).then_some(())?;
+    let erased = block.erase(rewriter);
+    rewriter.check(erased)
+}
+
+pub fn take_known_branch(op: If, rewriter: &mut Rewriter) -> Rewrite {
+    let set = op.condition(rewriter);
+    let outcomes = set.constraints().iter().map(|constraint| {
+        constraint.expr.as_constant().map(|value| if constraint.is_equality { value == 0 } else { value >= 0 })
+    });
+    let region = match outcomes.clone().any(|holds| holds == Some(false)) {
+        true => op.else_region(rewriter),
+        false => outcomes.collect::<Option<Vec<_>>>().map(|_| op.then_region(rewriter))?,
+    };
+    let results = region.entry(rewriter).map_or(Ok(Values::new()), |block| splice(rewriter, *op, block));
+    let results = rewriter.check(results)?;
+    rewriter.replace(op, results)
+}
+
+/// Moves the ops of a block without arguments to just before `op`, and gives what the block yielded.
+pub fn splice(ir: &mut impl Edit, op: Op, block: Block) -> Result<Values> {
+    let ir = ir.ir_mut();
+    let end = block.last_op(ir).expect("a block ends in a terminator");
+    let yielded = end.operands(ir);
+    end.erase(ir)?;
+    block.inline_at(ir, InsertionPoint::Before(op), &[]);
+    Ok(yielded)
+}
+
+/// Each digit with its size, which the outermost need not have.
+fn sized(digits: Values, basis: Vec<Mixed>) -> Vec<(Value, Option<Mixed>)> {
+    let without_size = std::iter::repeat_n(None, digits.len() - basis.len());
+    digits.into_iter().zip(without_size.chain(basis.into_iter().map(Some))).collect()
+}
+
+/// A digit whose size is one is zero.
+pub fn drop_unit_results(op: DelinearizeIndex, rewriter: &mut Rewriter) -> Rewrite {
+    let digits = sized(op.results(rewriter), op.basis(rewriter));
+    let is_unit = |digit: &&(Value, Option<Mixed>)| digit.1 == Some(Mixed::Static(1));
+    digits.iter().find(is_unit)?;
+    let zero = arith::Constant::index(rewriter, 0);
+    let kept: Vec<_> = digits.iter().filter(|digit| !is_unit(digit)).map(|digit| digit.1).collect();
+    let (sizes, values) = Mixed::split(&kept.iter().flatten().copied().collect::<Vec<_>>());
+    let (types, linear) = (vec![Type::INDEX; kept.len()], op.linear_index(rewriter));
+    let new = (!kept.is_empty()).then(|| DelinearizeIndex::create(rewriter, &types, linear, &values, sizes));
+    let mut new = new.map(|new| new.results(rewriter)).unwrap_or_default().into_iter();
+    let results: Values =
+        digits.iter().filter_map(|digit| if is_unit(&digit) { Some(zero) } else { new.next() }).collect();
+    rewriter.replace(op, results)
+}
+
+/// Digits that are within their sizes come back unchanged from being joined and split by the same sizes.
+pub fn cancel_linearize(op: DelinearizeIndex, rewriter: &mut Rewriter) -> Rewrite {
+    let inner: LinearizeIndex = op.linear_index(rewriter).defined_by(rewriter)?;
+    let digits = inner.multi_index(rewriter);
+    let is_inverse =
+        digits.len() == op.result_count(rewriter) && inner.inner_sizes(rewriter) == op.inner_sizes(rewriter);
+    (is_inverse && inner.disjoint(rewriter)).then_some(())?;
+    rewriter.replace(op, digits)
+}
+
+pub fn cancel_delinearize(op: LinearizeIndex, rewriter: &mut Rewriter) -> Rewrite {
+    let digits = op.multi_index(rewriter);
+    let inner: DelinearizeIndex = digits.first()?.defined_by(rewriter)?;
+    (inner.results(rewriter) == digits && inner.inner_sizes(rewriter) == op.inner_sizes(rewriter)).then_some(())?;
+    rewriter.replace(op, [inner.linear_index(rewriter)])
+}
+
+/// Drops the digits that add nothing and shift nothing: a zero that leads, or whose size is one.
+pub fn drop_zero_digits(op: LinearizeIndex, rewriter: &mut Rewriter) -> Rewrite {
+    let digits = sized(op.multi_index(rewriter), op.basis(rewriter));
+    let is_needed = |&(position, &(digit, size)): &(usize, &(Value, Option<Mixed>))| {
+        let (is_zero, is_unit) = (digit.constant_i64(rewriter) == Some(0), size == Some(Mixed::Static(1)));
+        !(is_zero && position == 0 || is_unit && (is_zero || op.disjoint(rewriter)))
+    };
+    let (kept, basis): (Values, Vec<_>) = digits.iter().enumerate().filter(is_needed).map(|entry| *entry.1).unzip();
+    (kept.len() < digits.len()).then_some(())?;
+    let (sizes, values) = Mixed::split(&basis.into_iter().flatten().collect::<Vec<_>>());
+    op.set_values(rewriter, LinearizeIndex::MULTI_INDEX, &kept);
+    op.set_values(rewriter, LinearizeIndex::DYNAMIC_BASIS, &values);
+    op.set_static_basis(rewriter, sizes);
+    Some(())
+}
