@@ -38,8 +38,14 @@ pub struct Folder<'a> {
 
 impl Folder<'_> {
     /// The constant that a value is known, or assumed by an analysis, to have.
+    ///
+    /// A constant of another type than the value's, as in `llvm.mlir.constant(1 : index) : i32`, does not count: a
+    /// hook can rely on the widths that its op's types give.
     pub fn constant(&self, value: Value) -> Option<Attribute> {
-        self.assumed.iter().find(|known| known.0 == value).map(|known| known.1).or_else(|| value.constant(self.ir))
+        let assumed = self.assumed.iter().find(|known| known.0 == value).map(|known| known.1);
+        assumed
+            .or_else(|| value.constant(self.ir))
+            .filter(|constant| constant.ty(self).is_none_or(|ty| ty == value.ty(self)))
     }
 }
 

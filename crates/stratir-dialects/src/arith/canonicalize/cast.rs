@@ -1,7 +1,7 @@
 use stratir::prelude::*;
 use stratir_ir::number::{ApFloat, ApInt};
 
-use super::{Extension, remake};
+use super::{Extension, known, remake};
 use crate::arith::fold::{format, input_of, sides, width};
 use crate::arith::*;
 use crate::elementwise;
@@ -26,7 +26,7 @@ pub fn shorten_extension(cast: TruncI, rewriter: &mut Rewriter) -> Rewrite {
 pub fn truncate_signed_shift(cast: TruncI, rewriter: &mut Rewriter) -> Rewrite {
     let shift: ShRSI = cast.input(rewriter).defined_by(rewriter)?;
     let ((x, amount), output) = (sides(shift, rewriter), cast.output(rewriter));
-    let bits = elementwise::uniform::<ApInt>(rewriter, amount.constant(rewriter)?)?.to_u64()?;
+    let bits = elementwise::uniform::<ApInt>(rewriter, known(amount, rewriter)?)?.to_u64()?;
     (bits == u64::from(width(x, rewriter) - width(output, rewriter))).then_some(())?;
     let (ty, exact) = (output.ty(rewriter), shift.is_exact(rewriter));
     let unsigned = ShRUI::create(rewriter, x, amount);

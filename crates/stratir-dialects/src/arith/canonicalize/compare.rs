@@ -3,14 +3,14 @@ use std::cmp::Ordering::{Equal, Greater, Less};
 use stratir::prelude::*;
 use stratir_ir::number::{ApFloat, ApInt, RoundingMode};
 
-use super::{Extension, exact_conversion};
+use super::{Extension, exact_conversion, known};
 use crate::arith::fold::{sides, sides_of, width};
 use crate::arith::{CmpF, CmpI, CmpIPredicate, Constant, ExtUI, Select, XOrI};
 use crate::elementwise;
 
 /// `b`, if `value` is `b ^ true` for a scalar `b`.
 fn negated(value: Value, ir: &Ir) -> Option<Value> {
-    sides_of::<XOrI>(value, ir).filter(|&(_, mask)| mask.constant(ir) == Some(Attribute::TRUE)).map(|(b, _)| b)
+    sides_of::<XOrI>(value, ir).filter(|&(_, mask)| known(mask, ir) == Some(Attribute::TRUE)).map(|(b, _)| b)
 }
 
 /// The negation of a comparison is the inverse comparison.
@@ -32,7 +32,7 @@ pub fn narrow_equality(compare: CmpI, rewriter: &mut Rewriter) -> Rewrite {
 /// An integer that is converted exactly and then compared with a constant is compared as an integer.
 pub fn compare_as_integers(compare: CmpF, rewriter: &mut Rewriter) -> Rewrite {
     use CmpIPredicate::*;
-    let bound = compare.rhs(rewriter).constant(rewriter)?.as_float(rewriter).filter(|bound| !bound.is_nan())?;
+    let bound = known(compare.rhs(rewriter), rewriter)?.as_float(rewriter).filter(|bound| !bound.is_nan())?;
     let (x, signed) = exact_conversion(compare.lhs(rewriter), rewriter)?;
     let (ty, width, predicate) = (x.ty(rewriter), width(x, rewriter), compare.predicate(rewriter));
     let to_integer = if signed { ApFloat::to_signed } else { ApFloat::to_unsigned };
@@ -50,8 +50,8 @@ pub fn compare_as_integers(compare: CmpF, rewriter: &mut Rewriter) -> Rewrite {
         [false, true, false] => [Eq, Eq],
         [true, false, true] => [Ne, Ne],
         [always, ..] => {
-            let known = Constant::bool(rewriter, always);
-            return rewriter.replace(compare, [known]);
+            let answer = Constant::bool(rewriter, always);
+            return rewriter.replace(compare, [answer]);
         }
     };
     let whole = elementwise::splat(rewriter, ty, to_integer(whole, width)?)?;
@@ -76,7 +76,7 @@ pub fn simplify_choices(select: Select, rewriter: &mut Rewriter) -> Rewrite {
 /// A choice between 1 and 0 is the condition or its negation, as a number.
 pub fn select_to_extension(select: Select, rewriter: &mut Rewriter) -> Rewrite {
     let ty = Some(select.result(rewriter).ty(rewriter)).filter(|ty| ty.is_signless_integer(rewriter))?;
-    let number = |value: Value| value.constant(rewriter)?.as_integer(rewriter).and_then(ApInt::to_u64);
+    let number = |value: Value| known(value, rewriter)?.as_integer(rewriter).and_then(ApInt::to_u64);
     let mut bit = select.condition(rewriter);
     match (number(select.true_value(rewriter))?, number(select.false_value(rewriter))?) {
         (1, 0) => {}

@@ -11,6 +11,11 @@ pub use self::compare::*;
 pub use self::numeric::*;
 use super::{ExtSI, ExtUI};
 
+/// The constant of `value`, if it has the value's own type. Those of other dialects need not.
+fn known(value: Value, ir: &Ir) -> Option<Attribute> {
+    value.constant(ir).filter(|constant| constant.ty(ir) == Some(value.ty(ir)))
+}
+
 /// How an integer is widened.
 #[derive(Clone, Copy, PartialEq)]
 enum Extension {

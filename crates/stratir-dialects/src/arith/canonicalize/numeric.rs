@@ -1,14 +1,14 @@
 use stratir::prelude::*;
 use stratir_ir::number::ApInt;
 
-use super::{Extension, remake};
+use super::{Extension, known, remake};
 use crate::arith::fold::{input_of, sides, sides_of, width};
 use crate::arith::*;
 use crate::elementwise;
 
 /// The value of a scalar integer constant.
 fn integer(value: Value, ir: &Ir) -> Option<&ApInt> {
-    value.constant(ir)?.as_integer(ir)
+    known(value, ir)?.as_integer(ir)
 }
 
 fn constant(builder: &mut impl Build, ty: Type, value: ApInt) -> Value {
@@ -92,7 +92,7 @@ pub fn merge_factors(outer: MulI, rewriter: &mut Rewriter) -> Rewrite {
 pub fn add_negation(sum: AddI, rewriter: &mut Rewriter) -> Rewrite {
     let negated = |value| {
         let (y, factor) = sides_of::<MulI>(value, rewriter)?;
-        elementwise::uniform::<ApInt>(rewriter, factor.constant(rewriter)?)?.is_all_ones().then_some(y)
+        elementwise::uniform::<ApInt>(rewriter, known(factor, rewriter)?)?.is_all_ones().then_some(y)
     };
     let (lhs, rhs) = sides(sum, rewriter);
     let (x, y) = negated(rhs).map(|y| (lhs, y)).or_else(|| Some((rhs, negated(lhs)?)))?;
@@ -129,7 +129,7 @@ pub fn drop_high_part(op: Op, rewriter: &mut Rewriter) -> Rewrite {
 pub fn wide_product_with_one(product: MulSIExtended, rewriter: &mut Rewriter) -> Rewrite {
     let (x, factor) = sides(product, rewriter);
     let ty = x.ty(rewriter);
-    let factor: ApInt = elementwise::uniform(rewriter, factor.constant(rewriter)?)?;
+    let factor: ApInt = elementwise::uniform(rewriter, known(factor, rewriter)?)?;
     (factor.is_one() && factor.width() > 1 && ty.scalar(rewriter) != Type::INDEX).then_some(())?;
     let zero = Constant::integer(rewriter, ty, 0);
     let negative = CmpI::build(rewriter, CmpIPredicate::Slt, x, zero);
