@@ -16,12 +16,21 @@ pub fn elementwise(
     lower(rewriter, op.into(), &mut build)
 }
 
-fn lower(rewriter: &mut Rewriter, op: Op, build: &mut dyn FnMut(&mut Rewriter, Type, &[Value]) -> Value) -> Rewrite {
-    let original = op.result(rewriter, 0).ty(rewriter);
-    let (ty, operands) = (rewriter.convert_type(original)?, rewriter.converted_all(&op.operands(rewriter))?);
-    let Some([outer @ .., _]) = original.shape(rewriter).filter(|shape| shape.len() > 1) else {
-        let result = build(rewriter, ty, &operands);
-        return rewriter.replace(op, [result]);
+type BuildRow<'a> = &'a mut dyn FnMut(&mut Rewriter, Type, &[Value]) -> Value;
+
+fn lower(rewriter: &mut Rewriter, op: Op, build: BuildRow) -> Rewrite {
+    let operands = rewriter.converted_all(&op.operands(rewriter))?;
+    let result = by_rows(rewriter, op.result(rewriter, 0).ty(rewriter), &operands, build)?;
+    rewriter.replace(op, [result])
+}
+
+/// Builds what stands for a value of the type `original`, out of operands that are converted already.
+pub(super) fn by_rows(rewriter: &mut Rewriter, original: Type, operands: &[Value], build: BuildRow) -> Option<Value> {
+    let ty = rewriter.convert_type(original)?;
+    let Some([outer @ .., _]) =
+        original.as_vector(rewriter).map(|vector| &*vector.shape).filter(|shape| shape.len() > 1)
+    else {
+        return Some(build(rewriter, ty, operands));
     };
     let outer = outer.to_vec();
     let row = outer.iter().try_fold(ty, |ty, _| Some(ty.downcast::<llvm::Array>(rewriter)?.element))?;
@@ -35,7 +44,7 @@ fn lower(rewriter: &mut Rewriter, op: Op, build: &mut dyn FnMut(&mut Rewriter, T
         let result = build(rewriter, row, &rows);
         whole = llvm::InsertValue::build(rewriter, whole, result, position);
     }
-    rewriter.replace(op, [whole])
+    Some(whole)
 }
 
 /// Every index into `shape`, in row-major order.

@@ -2,20 +2,24 @@
 //!
 //! A dialect joins `convert-to-llvm`, and with it `stratir run`, by listing a [`ToLlvm`] among its `extensions(…)`.
 
+mod arith;
 mod cf;
 mod descriptor;
 mod elementwise;
 mod func;
 mod types;
+mod ub;
 
 use stratir::prelude::*;
 use stratir_ir::builtin::Module;
 
+pub use self::arith::ConvertArithToLlvm;
 pub use self::cf::ConvertCfToLlvm;
 pub use self::descriptor::{Descriptor, UnrankedDescriptor};
 pub use self::elementwise::elementwise;
 pub use self::func::{ConvertFuncToLlvm, RequestCWrappers};
 pub use self::types::pointer_into;
+pub use self::ub::ConvertUbToLlvm;
 use crate::dialect as llvm;
 
 /// The choices that all lowerings of one program must share.
@@ -101,8 +105,13 @@ impl Pass for ConvertToLlvm {
 /// Holds the lowerings of the built-in dialects, which cannot list them: those know nothing of LLVM.
 #[dialect(
     "llvm-lowerings",
-    passes(ConvertToLlvm, ConvertCfToLlvm, ConvertFuncToLlvm, RequestCWrappers,),
-    extensions(ToLlvm::new("cf", cf::populate), ToLlvm::new("func", func::populate),)
+    passes(ConvertToLlvm, ConvertArithToLlvm, ConvertUbToLlvm, ConvertCfToLlvm, ConvertFuncToLlvm, RequestCWrappers,),
+    extensions(
+        ToLlvm::new("arith", arith::populate),
+        ToLlvm::new("ub", ub::populate),
+        ToLlvm::new("cf", cf::populate),
+        ToLlvm::new("func", func::populate),
+    )
 )]
 pub(crate) struct Lowerings;
 
