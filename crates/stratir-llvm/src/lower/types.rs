@@ -49,8 +49,58 @@ fn convert(converter: &TypeConverter, context: &Context, ty: Type, index_width: 
             inner(*element).and(pointer_into(context, ty))?;
             descriptor_type(context, ty, index_width)?
         }
-        TypeKind::Dialect(instance) if instance.name().starts_with("llvm.") => ty,
+        TypeKind::Dialect(instance) if instance.name().starts_with("llvm.") => {
+            convert_members(converter, context, ty, &mut Vec::new())?
+        }
         _ => return None,
+    })
+}
+
+/// The types directly inside a type of the LLVM dialect.
+fn members(context: &Context, ty: Type) -> Types {
+    let mut members: Types = ty.downcast::<llvm::Struct>(context).map(|it| it.fields().into()).unwrap_or_default();
+    members.extend(ty.downcast::<llvm::Array>(context).map(|array| array.element));
+    members.extend(ty.downcast::<llvm::Function>(context).into_iter().flat_map(|it| it.parameters.iter().copied().chain([it.result])));
+    members
+}
+
+fn holds_foreign_type(context: &Context, ty: Type) -> bool {
+    let (mut pending, mut seen) = (members(context, ty), std::collections::HashSet::new());
+    while let Some(member) = pending.pop() {
+        if !llvm::is_compatible(context, member) {
+            return true;
+        }
+        pending.extend(members(context, member).into_iter().filter(|&inner| seen.insert(inner)));
+    }
+    false
+}
+
+/// Converts what an LLVM type holds, such as the `index` in `!llvm.array<4 x index>`. A named struct that changes
+/// needs another name; `open` lists those being converted, since they may hold themselves.
+fn convert_members(converter: &TypeConverter, context: &Context, ty: Type, open: &mut Vec<Type>) -> Option<Type> {
+    if !llvm::is_compatible(context, ty) {
+        return converter.convert(context, ty);
+    } else if !holds_foreign_type(context, ty) {
+        return Some(ty);
+    }
+    let as_struct = ty.downcast::<llvm::Struct>(context);
+    let name = as_struct.and_then(llvm::Struct::name).map(|name| Name::new(context, &format!("_Converted.{}", name.as_str(context))));
+    if let Some(name) = name.filter(|_| open.contains(&ty)) {
+        return Some(llvm::Struct::named(context, name));
+    }
+    open.push(ty);
+    let convert = |member| stratir_ir::deeper(|| convert_members(converter, context, member, open));
+    let mut members = members(context, ty).into_iter().map(convert).collect::<Option<Vec<_>>>()?;
+    open.pop();
+    Some(match (as_struct, name, ty.downcast::<llvm::Array>(context)) {
+        (Some(old), Some(name), _) => llvm::Struct::define(context, name, &members, old.is_packed()).ok()?,
+        (Some(old), ..) if old.is_packed() => llvm::Struct::packed(context, &members),
+        (Some(_), ..) => llvm::Struct::literal(context, &members),
+        (.., Some(array)) => llvm::Array::of(context, array.length, members[0]),
+        _ => {
+            let (result, is_variadic) = (members.pop()?, ty.downcast::<llvm::Function>(context)?.is_variadic);
+            llvm::Function { result, parameters: members, is_variadic }.intern(context)
+        }
     })
 }
 
