@@ -241,7 +241,10 @@ fn verify_same_shape(op: Op, ir: &Ir) -> Result<()> {
 }
 
 fn verify_elementwise(op: Op, ir: &Ir) -> Result<()> {
-    let is_container = |ty: &Type| !ty.is_scalar_constant() && (ty.as_vector(ir).is_some() || ty.is_tensor(ir));
+    if ir.operand_types(op).all(Type::is_scalar_constant) && ir.result_types(op).all(Type::is_scalar_constant) {
+        return Ok(());
+    }
+    let is_container = |ty: &Type| ty.as_vector(ir).is_some() || ty.is_tensor(ir);
     let Some(first) = all_types(op, ir).find(is_container) else { return Ok(()) };
     let mapped = ir.operand_types(op).any(|ty| is_container(&ty)) && ir.result_types(op).all(|ty| is_container(&ty));
     ensure!(mapped, op, ir, "works elementwise, so its results are vectors or tensors exactly when an operand is");

@@ -7,7 +7,8 @@ const PROGRAM: &str = "// Größe: 大きさ\nfunc.func @f(%a: i32) -> i32 attri
 
 /// The exit status, the output and the errors.
 fn run(mut command: Command, words: &[&str], input: impl AsRef<[u8]>) -> (i32, String, String) {
-    let mut child = command.args(words).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child =
+        command.args(words).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     // A command that is refused may be gone before it has read anything.
     _ = child.stdin.take().unwrap().write_all(input.as_ref());
     let done = child.wait_with_output().unwrap();
@@ -29,7 +30,12 @@ fn assert_fails(words: &[&str], input: impl AsRef<[u8]>, status: i32, parts: &[&
 fn the_way_a_file_was_saved_changes_nothing() {
     let clean = stratir(&["opt"], PROGRAM);
     assert!(clean.1.contains(r#"my.note = "\C3\A9""#), "{clean:?}");
-    for saved in [format!("\u{FEFF}{PROGRAM}"), PROGRAM.replace('\n', "\r\n"), PROGRAM.trim_end().to_owned(), PROGRAM.replace("  ", "\t")] {
+    for saved in [
+        format!("\u{FEFF}{PROGRAM}"),
+        PROGRAM.replace('\n', "\r\n"),
+        PROGRAM.trim_end().to_owned(),
+        PROGRAM.replace("  ", "\t"),
+    ] {
         assert_eq!(stratir(&["opt"], saved), clean);
     }
     let wrong = PROGRAM.replace("addi", "adi");
@@ -45,7 +51,12 @@ fn text_that_cannot_be_read_names_the_cause() {
 
 #[test]
 fn an_error_shows_its_source_line() {
-    let parts = ["error: unknown op `arith.adi`", "<stdin>:3:8", "3 |   %b = arith.adi %a, %a : i32", "did you mean `arith.addi`?"];
+    let parts = [
+        "error: unknown op `arith.adi`",
+        "<stdin>:3:8",
+        "3 |   %b = arith.adi %a, %a : i32",
+        "did you mean `arith.addi`?",
+    ];
     assert_fails(&["opt"], PROGRAM.replace("addi", "adi"), 1, &parts);
 }
 
@@ -67,13 +78,17 @@ fn a_misspelt_name_gets_the_nearest() {
 
 #[test]
 fn flags_work_with_one_dash_or_two_and_through_a_link() {
-    let expected = stratir(&["opt", "--pass-pipeline=builtin.module(func.func(cse))", "--mlir-print-op-generic"], PROGRAM);
+    let expected =
+        stratir(&["opt", "--pass-pipeline=builtin.module(func.func(cse))", "--mlir-print-op-generic"], PROGRAM);
     assert!(expected.1.starts_with("\"builtin.module\"()"));
     assert_eq!(stratir(&["opt", "-", "-cse", "-mlir-print-op-generic=true", "-o", "-"], PROGRAM), expected);
 
     let folder = tempfile::tempdir().unwrap();
     std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_stratir"), folder.path().join("mlir-opt")).unwrap();
-    assert_eq!(run(Command::new(folder.path().join("mlir-opt")), &["-cse", "-mlir-print-op-generic"], PROGRAM), expected);
+    assert_eq!(
+        run(Command::new(folder.path().join("mlir-opt")), &["-cse", "-mlir-print-op-generic"], PROGRAM),
+        expected
+    );
 }
 
 #[test]
@@ -82,7 +97,12 @@ fn an_output_file_is_replaced_only_on_success() {
     let path = folder.path().join("out.mlir");
     std::fs::write(&path, "precious").unwrap();
     for command in [&["opt"][..], &["opt", "--split-input-file"], &["translate", "--mlir-to-llvmir"]] {
-        assert_fails(&[command, &["-o", path.to_str().unwrap()]].concat(), format!("{PROGRAM}// -----\nwrong"), 1, &["wrong"]);
+        assert_fails(
+            &[command, &["-o", path.to_str().unwrap()]].concat(),
+            format!("{PROGRAM}// -----\nwrong"),
+            1,
+            &["wrong"],
+        );
         assert_eq!(std::fs::read_to_string(&path).unwrap(), "precious");
     }
     assert_eq!(stratir(&["opt", "-o", path.to_str().unwrap()], PROGRAM).0, 0);

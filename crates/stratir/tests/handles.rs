@@ -70,7 +70,9 @@ fn the_handles_of_an_erased_function_are_stale() {
     let mut ir = program();
     let sum = only::<AddI>(&ir);
     only::<Func>(&ir).erase(&mut ir).unwrap();
-    assert!(refusal(&mut ir, |ir| _ = sum.lhs(ir)).starts_with("stale handle: the function of this op has been erased"));
+    assert!(
+        refusal(&mut ir, |ir| _ = sum.lhs(ir)).starts_with("stale handle: the function of this op has been erased")
+    );
 }
 
 #[test]
@@ -88,7 +90,10 @@ fn an_op_cannot_move_or_be_copied_to_where_its_operands_are_unknown() {
     let mut ir = program();
     let (sum, b) = (only::<AddI>(&ir), argument_of_second(&ir));
     let target = InsertionPoint::start(&ir, b.block(&ir));
-    assert!(refusal(&mut ir, |ir| sum.move_to(ir, target)).starts_with("foreign handle: this op belongs to `func.func` @first"));
+    assert!(
+        refusal(&mut ir, |ir| sum.move_to(ir, target))
+            .starts_with("foreign handle: this op belongs to `func.func` @first")
+    );
     let copy = |ir: &mut Ir| _ = Builder::new(ir, target, Location::UNKNOWN).copy(*sum, &mut Mapping::new());
     assert!(refusal(&mut ir, copy).starts_with("foreign handle: this value belongs to `func.func` @first"));
 }

@@ -94,7 +94,9 @@ fn fold_pick(pick: Pick, ir: &mut Folder) -> Option<Folded> {
 
 /// A pair becomes its two halves.
 fn populate(conversion: &mut Conversion) {
-    conversion.types.add_rule(|_, context, ty| member_of(context, ty).map_or(Converted::Pass, |it| Converted::To([it, it][..].into())));
+    conversion.types.add_rule(|_, context, ty| {
+        member_of(context, ty).map_or(Converted::Pass, |it| Converted::To([it, it][..].into()))
+    });
     conversion.patterns.add(|op: Make, rewriter| rewriter.replace_with_groups(op, &[op.operands(rewriter)]));
     conversion.patterns.add(|op: Swap, rewriter| {
         let halves = rewriter.converted_all(&[op.input(rewriter)])?;
@@ -236,14 +238,16 @@ fn its_lowering_joins_the_derived_pipeline() {
 #[test]
 fn a_failed_conversion_says_what_is_left_and_why() {
     fn only_wide(op: Swap, rewriter: &mut Rewriter) -> Rewrite {
-        rewriter.require(member_of(rewriter, op.input(rewriter).ty(rewriter)) == Some(Type::I64), "the pair is narrow")?;
+        rewriter
+            .require(member_of(rewriter, op.input(rewriter).ty(rewriter)) == Some(Type::I64), "the pair is narrow")?;
         rewriter.replace(op, [op.input(rewriter)])
     }
     let (mut ir, mut conversion) = (parse(SWAPS).unwrap(), Conversion::new());
     conversion.patterns.add(only_wide);
     let root = ir.root();
     let report = conversion.forbid::<Swap>().apply(&mut ir, root).unwrap_err().to_string();
-    for part in ["`pair.swap` is left", "pairs.mlir:5:10", "only_wide` declined: the pair is narrow", "`--lower-pairs`"] {
+    for part in ["`pair.swap` is left", "pairs.mlir:5:10", "only_wide` declined: the pair is narrow", "`--lower-pairs`"]
+    {
         assert!(report.contains(part), "{part} is not in:\n{report}");
     }
 }
@@ -263,13 +267,18 @@ fn misbehaving_patterns_are_named() {
         let root = ir.root();
         pattern.apply_greedily(&mut ir, root).unwrap_err().message().to_owned()
     };
-    assert!(message(Patterns::new().add(changes_and_declines)).ends_with("changes_and_declines` changed the IR and then declined"));
+    assert!(
+        message(Patterns::new().add(changes_and_declines))
+            .ends_with("changes_and_declines` changed the IR and then declined")
+    );
     assert!(message(Patterns::new().add(never_settles)).ends_with("never_settles`"));
 }
 
 #[test]
 fn a_function_pass_edits_headers_and_adds_declarations_alike_on_any_number_of_threads() {
-    let function = |n| format!("func.func @f{n}(%a: i32) -> i32 {{\n{}return %a : i32\n}}\n", "arith.addi %a, %a : i32\n".repeat(n));
+    let function = |n| {
+        format!("func.func @f{n}(%a: i32) -> i32 {{\n{}return %a : i32\n}}\n", "arith.addi %a, %a : i32\n".repeat(n))
+    };
     let text: String = (0..100).map(function).collect();
     let [alone, together] = [false, true].map(|threading| {
         let mut ir = parse(&text).unwrap();
@@ -283,7 +292,9 @@ fn a_function_pass_edits_headers_and_adds_declarations_alike_on_any_number_of_th
     assert_eq!(alone.to_string(), together.to_string());
     let hook = together.body().first_op(&together).unwrap();
     assert_eq!((hook.visibility(&together), together.body().ops(&together).count()), (Visibility::Private, 101));
-    assert!(together.to_string().contains("@f99(%arg0: i32) -> i32 attributes {pair.ops = 100 : i32} {\n    call @hook()"));
+    assert!(
+        together.to_string().contains("@f99(%arg0: i32) -> i32 attributes {pair.ops = 100 : i32} {\n    call @hook()")
+    );
 }
 
 #[test]
@@ -298,7 +309,8 @@ fn an_interface_can_be_attached_to_an_op_of_another_crate() {
     }
     let ir = parse("func.func @f(%a: i16) { %b = arith.muli %a, %a : i16\n return }").unwrap();
     ir.attach::<arith::MulI, dyn Cost>(|op| Box::new(op));
-    let costs: Vec<_> = ir.root().descendants(&ir).iter().map(|op| Some(op.interface::<dyn Cost>(&ir)?.cost(&ir))).collect();
+    let costs: Vec<_> =
+        ir.root().descendants(&ir).iter().map(|op| Some(op.interface::<dyn Cost>(&ir)?.cost(&ir))).collect();
     assert_eq!(costs, [None, Some(16), None]);
 }
 
@@ -333,5 +345,7 @@ fn a_region_can_be_outlined_and_inlined_again() {
     outlined.replace(b, &call.results(b)).unwrap();
 
     assert!(ir.to_string().contains("call @part(%arg1, %arg0)"), "{ir}");
-    assert!(after("inline", &ir.to_string()).ends_with("%0 = arith.addi %arg1, %arg0 : i32\n    return %0 : i32\n  }\n}\n"));
+    assert!(
+        after("inline", &ir.to_string()).ends_with("%0 = arith.addi %arg1, %arg0 : i32\n    return %0 : i32\n  }\n}\n")
+    );
 }

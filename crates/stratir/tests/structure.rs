@@ -104,7 +104,8 @@ proptest! {
 fn a_large_constant_dies_with_its_last_op() {
     let context = stratir::context();
     let ty = TensorType::new(&[4096], Type::I8).intern(&context);
-    let make = || DenseElements::from_bytes(&context, ty, Bytes::with(4096, |bytes| bytes[7] = 1)).unwrap().intern(&context);
+    let make =
+        || DenseElements::from_bytes(&context, ty, Bytes::with(4096, |bytes| bytes[7] = 1)).unwrap().intern(&context);
     let mut ir = Ir::new(&context);
     let [first, second] = [make(), make()].map(|constant| {
         let mut state = OpState::named(&context, "some.op", Location::UNKNOWN);
@@ -112,7 +113,9 @@ fn a_large_constant_dies_with_its_last_op() {
         (ir.create(InsertionPoint::End(ir.body()), &state), constant)
     });
     assert_eq!(first.1, second.1, "equal contents are one attribute");
-    let is_there = || std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| first.1.as_dense(&context).unwrap().bytes())).is_ok();
+    let is_there = || {
+        std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| first.1.as_dense(&context).unwrap().bytes())).is_ok()
+    };
 
     first.0.erase(&mut ir).unwrap();
     ir.free_unused_constants();

@@ -39,6 +39,9 @@ pub struct OpDefinition {
     /// The property that holds the size of each operand field, where the count alone cannot tell.
     #[doc(hidden)]
     pub operand_segments: Option<u8>,
+    /// Whether every operand and result field holds exactly one value, so that a field's index is its position.
+    #[doc(hidden)]
+    pub is_fixed: bool,
     #[doc(hidden)]
     pub type_rules: &'static [TypeRule],
     #[doc(hidden)]
@@ -221,6 +224,7 @@ pub(crate) static UNREGISTERED: OpDefinition = OpDefinition {
     regions: &[],
     successors: &[],
     operand_segments: None,
+    is_fixed: false,
     type_rules: &[],
     traits: &[],
     flags: 0,

@@ -127,6 +127,7 @@ impl Ir {
     ) -> Op {
         assert!(source.is_none_or(|source| source.context == self.context), "ops cannot be copied between contexts");
         let (arena, ..) = point.resolve(self);
+        source.unwrap_or(self).op_data(op);
         let mut copier = Copier { source, target: self, mapping, operands: Vec::new() };
         let ops = copier.gather(&[op], &[], arena);
         let copy = copier.copy_op(op, point);

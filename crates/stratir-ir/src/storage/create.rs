@@ -122,19 +122,30 @@ impl OpState {
         })
     }
 
+    /// Reports a stale operand at the caller's line, and not somewhere inside a hook.
+    #[inline]
+    #[track_caller]
+    fn require_operands(&self, ir: &Ir) {
+        for &operand in &self.operands {
+            ir.value_data(operand);
+        }
+    }
+
     /// Adds the type of the result field `index`, which follows from the other fields.
     ///
     /// Where it cannot follow, because an operand has a wrong type, the result is `none` and the verifier says why.
     #[doc(hidden)]
     #[track_caller]
     pub fn infer_result(&mut self, ir: &Ir, index: u8) {
-        self.operands.iter().for_each(|&operand| _ = ir.value_data(operand));
+        self.require_operands(ir);
         self.result_types.push(self.inferred_type(ir, index).unwrap_or(Type::NONE));
     }
 
     /// As [`infer_result`](Self::infer_result), for an op with an `infer` hook.
     #[doc(hidden)]
+    #[track_caller]
     pub fn infer_results(&mut self, ir: &Ir) {
+        self.require_operands(ir);
         let inferred = self.definition.hooks.infer.and_then(|infer| infer(self, ir).ok());
         self.result_types = inferred.unwrap_or_else(|| Types::from_elem(Type::NONE, self.definition.results.len()));
     }

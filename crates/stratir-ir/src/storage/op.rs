@@ -9,6 +9,16 @@ use super::pool::NONE;
 use super::{Block, Ir, Op, Region, Value, Values};
 use crate::{Attribute, Diagnostic, Dictionary, Field, Location, OpDefinition, OpKind, Trait, Type, Types};
 
+/// `collect`, for lists that are nearly always a few items long; that spends most of its time on reserving room.
+#[inline(always)]
+fn short_list<T>(items: impl Iterator<Item = T>) -> SmallVec<[T; 4]> {
+    let mut list = SmallVec::new();
+    for item in items {
+        list.push(item);
+    }
+    list
+}
+
 impl Ir {
     #[inline]
     #[track_caller]
@@ -129,13 +139,13 @@ impl Op {
     #[track_caller]
     pub fn operands_in(self, ir: &Ir, range: Range<usize>) -> Values {
         let (arena, data) = ir.op_data(self);
-        arena.uses.run(data.operands, data.operand_count)[range].iter().map(|slot| arena.value(slot.target)).collect()
+        short_list(arena.uses.run(data.operands, data.operand_count)[range].iter().map(|slot| arena.value(slot.target)))
     }
 
     /// The types of the operands.
     #[track_caller]
     pub fn operand_types(self, ir: &Ir) -> Types {
-        ir.operand_types(self).collect()
+        short_list(ir.operand_types(self))
     }
 
     /// The number of results.
@@ -159,13 +169,13 @@ impl Op {
     #[track_caller]
     pub fn results(self, ir: &Ir) -> Values {
         let (arena, data) = ir.op_data(self);
-        (data.results..data.results + u32::from(data.result_count)).map(|slot| arena.value(slot)).collect()
+        short_list((data.results..data.results + u32::from(data.result_count)).map(|slot| arena.value(slot)))
     }
 
     /// The types of the results.
     #[track_caller]
     pub fn result_types(self, ir: &Ir) -> Types {
-        ir.result_types(self).collect()
+        short_list(ir.result_types(self))
     }
 
     /// Whether no result has a use.
@@ -236,8 +246,19 @@ impl Op {
     }
 
     /// The positions of a field's members among the op's operands, results, regions or successors.
+    #[inline]
     #[track_caller]
     pub fn field_range(self, ir: &Ir, field: Field) -> Range<usize> {
+        let data = ir.op_data(self).1;
+        let one = |index: u8, count: usize| usize::from(index).min(count)..(usize::from(index) + 1).min(count);
+        match field {
+            Field::Operand(index) if data.definition.is_fixed => one(index, data.operand_count as usize),
+            Field::Result(index) if data.definition.is_fixed => one(index, data.result_count.into()),
+            _ => self.varying_range(ir, field),
+        }
+    }
+
+    fn varying_range(self, ir: &Ir, field: Field) -> Range<usize> {
         let (arena, data) = ir.op_data(self);
         let definition = data.definition;
         match field {
@@ -262,7 +283,7 @@ impl Op {
         let range = self.field_range(ir, field);
         match field {
             Field::Operand(_) | Field::Operands => self.operands_in(ir, range),
-            Field::Result(_) | Field::Results => range.map(|index| self.result(ir, index)).collect(),
+            Field::Result(_) | Field::Results => short_list(range.map(|index| self.result(ir, index))),
             _ => panic!("{field:?} is not an operand or result field"),
         }
     }

@@ -182,10 +182,10 @@ impl Ir {
 
     #[track_caller]
     fn swap_regions(&mut self, a: Op, b: Op) {
+        assert!(a.region_count(self) > 0 && b.region_count(self) > 0, "both ops must have regions to swap");
         let [(a_slot, a_body, a_regions), (b_slot, b_body, b_regions)] = [a, b].map(|op| {
             let (arena, data) = self.op_data(op);
-            let structure = arena.structure(data).filter(|structure| !structure.regions.is_empty());
-            let Some(structure) = structure else { panic!("`{}` has no regions to swap", op.name(self)) };
+            let structure = &arena.structures[data.extra];
             (data.extra, structure.body, structure.regions.clone())
         });
         let isolated = a_body != a.0.arena;

@@ -65,8 +65,11 @@ impl<T> Pool<T> {
         &self.items
     }
 
+    /// Moves to a new allocation, since an allocator may keep the spare room when it is asked to shrink in place.
     pub fn shrink(&mut self) {
-        self.items.shrink_to_fit();
+        let mut exact = Vec::with_capacity(self.items.len());
+        exact.append(&mut self.items);
+        self.items = exact;
     }
 }
 

@@ -9,10 +9,13 @@ pub(super) fn verify(op: Op, ir: &Ir) -> Result<()> {
     let definition = data.definition;
     verify_list(op, ir, "region", definition.regions, op.region_count(ir))?;
     verify_list(op, ir, "successor", definition.successors, op.successor_count(ir))?;
-    verify_count(op, ir, "result", definition.results, data.result_count.into())?;
-    match definition.operand_segments {
-        Some(slot) => verify_segments(op, ir, slot)?,
-        None => verify_count(op, ir, "operand", definition.operands, data.operand_count as usize)?,
+    let counts = (data.operand_count as usize, usize::from(data.result_count));
+    if !definition.is_fixed || counts != (definition.operands.len(), definition.results.len()) {
+        verify_count(op, ir, "result", definition.results, counts.1)?;
+        match definition.operand_segments {
+            Some(slot) => verify_segments(op, ir, slot)?,
+            None => verify_count(op, ir, "operand", definition.operands, counts.0)?,
+        }
     }
     for (slot, field) in definition.properties.iter().enumerate() {
         let name = field.name;
@@ -26,7 +29,16 @@ pub(super) fn verify(op: Op, ir: &Ir) -> Result<()> {
     }
     verify_types(op, ir, definition.operands, Field::Operand, ir.operand_types(op))?;
     verify_types(op, ir, definition.results, Field::Result, ir.result_types(op))?;
-    definition.type_rules.iter().try_for_each(|rule| verify_rule(op, ir, rule))?;
+    let fixed_type = |field| match field {
+        Field::Operand(index) => Some(arena.values[arena.uses[data.operands + u32::from(index)].target].ty),
+        Field::Result(index) => Some(arena.values[data.results + u32::from(index)].ty),
+        _ => None,
+    };
+    for rule in definition.type_rules {
+        if !(definition.is_fixed && rule.derive.is_none() && fixed_type(rule.source) == fixed_type(rule.target)) {
+            verify_rule(op, ir, rule)?;
+        }
+    }
     for (field, info) in (0..).map(Field::Region).zip(definition.regions).filter(|(_, info)| info.single_block) {
         let sized = op.field_range(ir, field).all(|index| op.region(ir, index).single_block(ir).is_some());
         ensure!(sized, op, ir, "needs exactly one block in its region `{}`", info.name);

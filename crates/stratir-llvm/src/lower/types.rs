@@ -60,7 +60,11 @@ fn convert(converter: &TypeConverter, context: &Context, ty: Type, index_width: 
 fn members(context: &Context, ty: Type) -> Types {
     let mut members: Types = ty.downcast::<llvm::Struct>(context).map(|it| it.fields().into()).unwrap_or_default();
     members.extend(ty.downcast::<llvm::Array>(context).map(|array| array.element));
-    members.extend(ty.downcast::<llvm::Function>(context).into_iter().flat_map(|it| it.parameters.iter().copied().chain([it.result])));
+    members.extend(
+        ty.downcast::<llvm::Function>(context)
+            .into_iter()
+            .flat_map(|it| it.parameters.iter().copied().chain([it.result])),
+    );
     members
 }
 
@@ -84,7 +88,9 @@ fn convert_members(converter: &TypeConverter, context: &Context, ty: Type, open:
         return Some(ty);
     }
     let as_struct = ty.downcast::<llvm::Struct>(context);
-    let name = as_struct.and_then(llvm::Struct::name).map(|name| Name::new(context, &format!("_Converted.{}", name.as_str(context))));
+    let name = as_struct
+        .and_then(llvm::Struct::name)
+        .map(|name| Name::new(context, &format!("_Converted.{}", name.as_str(context))));
     if let Some(name) = name.filter(|_| open.contains(&ty)) {
         return Some(llvm::Struct::named(context, name));
     }

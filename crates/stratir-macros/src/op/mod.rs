@@ -165,6 +165,7 @@ fn tables(fields: &Fields) -> TokenStream {
         let derive = derive.as_ref().map_or(quote!(None), |derive| quote!(Some(#derive)));
         Some(quote!(__::TypeRule { target: #target, source: #source, derive: #derive }))
     });
+    let is_fixed = fields.0.iter().all(|field| !field.is_value() || field.arity == Arity::One);
     let segments = fields.segments().map(|field| field.index).map_or(quote!(None), |slot| quote!(Some(#slot)));
     quote! {
         operands: #operands,
@@ -173,6 +174,7 @@ fn tables(fields: &Fields) -> TokenStream {
         regions: #regions,
         successors: #successors,
         operand_segments: #segments,
+        is_fixed: #is_fixed,
         type_rules: &[#(#rules),*],
     }
 }

@@ -6,7 +6,7 @@ use super::op::{Body, check_result_count};
 use super::{OpParser, Position, ValueRef};
 use crate::definition::Arity;
 use crate::storage::pool::NONE;
-use crate::{Block, Field, InsertionPoint, Location, OpDefinition, OpState, Result, Type};
+use crate::{Block, Context, Field, InsertionPoint, Location, OpDefinition, OpState, Result, Type};
 
 pub(super) struct Draft<'s> {
     pub state: OpState,
@@ -39,10 +39,90 @@ impl Draft<'_> {
     fn types_of(&self, field: Field) -> impl Iterator<Item = Type> {
         self.types.iter().filter(move |entry| entry.0 == field).map(|entry| entry.1)
     }
+}
+
+/// What the text gave one operand or result field.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    values: u32,
+    types: u32,
+    /// The first of the types or, if there are none, what a rule says that they all are.
+    ty: Option<Type>,
+}
+
+/// The operand fields, then the result fields, then `operands` and `results` as wholes.
+struct Tallies {
+    all: SmallVec<[Tally; 8]>,
+    operand_fields: usize,
+}
+
+impl std::ops::Index<Field> for Tallies {
+    type Output = Tally;
 
     #[inline]
-    fn operand_count(&self, field: Field) -> usize {
-        self.operands.iter().filter(|entry| entry.0 == field).count()
+    fn index(&self, field: Field) -> &Tally {
+        &self.all[self.position(field)]
+    }
+}
+
+impl std::ops::IndexMut<Field> for Tallies {
+    #[inline]
+    fn index_mut(&mut self, field: Field) -> &mut Tally {
+        let position = self.position(field);
+        &mut self.all[position]
+    }
+}
+
+impl Tallies {
+    #[inline]
+    fn position(&self, field: Field) -> usize {
+        match field {
+            Field::Operand(index) => index.into(),
+            Field::Result(index) => self.operand_fields + usize::from(index),
+            Field::Operands => self.all.len() - 2,
+            _ => self.all.len() - 1,
+        }
+    }
+
+    #[inline]
+    fn of(draft: &Draft) -> Self {
+        let definition = draft.state.definition;
+        let operand_fields = definition.operands.len();
+        let all = SmallVec::from_elem(Tally::default(), operand_fields + definition.results.len() + 2);
+        let mut this = Self { all, operand_fields };
+        draft.operands.iter().for_each(|&(field, _)| this[field].values += 1);
+        for &(field, ty) in &draft.types {
+            let tally = &mut this[field];
+            (tally.types, tally.ty) = (tally.types + 1, tally.ty.or(Some(ty)));
+        }
+        if let Some(ty) = this[Field::Results].ty.filter(|_| !definition.results.is_empty()) {
+            this[Field::Result(0)].ty = Some(ty);
+        }
+        this
+    }
+
+    #[inline]
+    fn apply_rules(&mut self, state: &OpState, context: &Context) {
+        let (mut unsettled, mut learnt) = (true, true);
+        while std::mem::take(&mut unsettled) & std::mem::take(&mut learnt) {
+            for rule in state.definition.type_rules {
+                let source = match rule.source {
+                    Field::Property(_) => {
+                        state.property(rule.source).and_then(|it| it.as_type(context).or(it.ty(context)))
+                    }
+                    field => self[field].ty,
+                };
+                let (field, ty) = match (source, self[rule.target].ty, rule.derive) {
+                    (Some(_), Some(_), _) => continue,
+                    (Some(source), None, Some(derive)) => (rule.target, derive(context, source)),
+                    (_, None, _) => (rule.target, source),
+                    (None, target, None) if !matches!(rule.source, Field::Property(_)) => (rule.source, target),
+                    (None, ..) => continue,
+                };
+                self[field].ty = ty;
+                (unsettled, learnt) = (unsettled || ty.is_none(), learnt || ty.is_some());
+            }
+        }
     }
 }
 
@@ -56,11 +136,16 @@ fn index_of(field: Field) -> u8 {
 impl OpParser<'_, '_> {
     /// Turns the draft's names and types into a state that an op can be made from.
     pub(super) fn complete(&mut self) -> Result<()> {
-        self.draft.operands.sort_by_key(|entry| index_of(entry.0));
-        self.spread_operand_types()?;
-        self.apply_type_rules();
-        self.resolve_operands()?;
-        self.settle_results()?;
+        if !self.draft.operands.is_sorted_by_key(|entry| index_of(entry.0)) {
+            self.draft.operands.sort_by_key(|entry| index_of(entry.0));
+        }
+        if self.draft.types.iter().any(|entry| entry.0 == Field::Operands) {
+            self.spread_operand_types()?;
+        }
+        let mut tallies = Tallies::of(&self.draft);
+        tallies.apply_rules(&self.draft.state, self.context());
+        self.resolve_operands(&tallies)?;
+        self.settle_results(&tallies)?;
         if !self.draft.successors.is_empty() {
             self.draft.successors.sort_by_key(|entry| index_of(entry.0));
             self.draft.state.successors = self.draft.successors.iter().map(|entry| entry.1).collect();
@@ -79,51 +164,12 @@ impl OpParser<'_, '_> {
     /// Gives each operand field its share of the types that were written for all operands.
     fn spread_operand_types(&mut self) -> Result<()> {
         let (values, types) = (self.draft.operands.len(), self.draft.types_of(Field::Operands).count());
-        if types > 0 && types != values {
+        if types != values {
             return Err(self.count_mismatch(Field::Operands, values, types));
         }
         let all = self.draft.types.iter_mut().filter(|entry| entry.0 == Field::Operands);
         all.zip(&self.draft.operands).for_each(|(entry, operand)| entry.0 = operand.0);
         Ok(())
-    }
-
-    /// How many types a field gets when they are inferred.
-    fn inferred_count(&self, field: Field) -> usize {
-        match field {
-            Field::Operand(_) => self.draft.operand_count(field),
-            Field::Result(_) => (self.draft.state.definition.arity(field) == Arity::One).into(),
-            _ => 0,
-        }
-    }
-
-    fn apply_type_rules(&mut self) {
-        let (context, definition) = (self.context(), self.draft.state.definition);
-        let known = |draft: &Draft, field| match field {
-            Field::Property(_) => {
-                draft.state.property(field).and_then(|value| value.as_type(context).or(value.ty(context)))
-            }
-            Field::Result(0) => draft.types_of(field).next().or_else(|| draft.types_of(Field::Results).next()),
-            _ => draft.types_of(field).next(),
-        };
-        let mut unsettled = true;
-        while std::mem::take(&mut unsettled) {
-            let before = self.draft.types.len();
-            for rule in definition.type_rules {
-                let (field, ty) = match (known(&self.draft, rule.source), known(&self.draft, rule.target), rule.derive)
-                {
-                    (Some(_), Some(_), _) => continue,
-                    (Some(source), None, derive) => {
-                        (rule.target, derive.map_or(Some(source), |derive| derive(context, source)))
-                    }
-                    (None, Some(target), None) => (rule.source, Some(target)),
-                    _ => (rule.target, None),
-                };
-                unsettled |= ty.is_none();
-                let count = self.inferred_count(field);
-                self.draft.types.extend(ty.into_iter().flat_map(|ty| std::iter::repeat_n((field, ty), count)));
-            }
-            unsettled &= self.draft.types.len() > before;
-        }
     }
 
     /// The error for a field whose type neither the text nor a rule gave.
@@ -146,51 +192,63 @@ impl OpParser<'_, '_> {
         self.count_mismatch(field, values, 0)
     }
 
-    fn resolve_operands(&mut self) -> Result<()> {
-        let (context, definition) = (self.context(), self.draft.state.definition);
-        let (mut start, mut counts) = (0, SmallVec::<[usize; 8]>::new());
-        let as_one_list = self.draft.operands.first().is_some_and(|entry| entry.0 == Field::Operands);
-        let fields = (0..if as_one_list { 1 } else { definition.operands.len() as u8 }).map(Field::Operand);
-        for field in fields.map(|field| if as_one_list { Field::Operands } else { field }) {
-            let values = self.draft.operand_count(field);
-            let mut types: SmallVec<[Type; 4]> = self.draft.types_of(field).collect();
-            if types.is_empty() && values > 0 {
-                let exact = definition.value_field(field).and_then(|info| info.exact);
-                types.resize(values, exact.ok_or_else(|| self.untyped(field, values))?(context));
+    /// The type of all values of a field for which the text gave at most one.
+    #[inline]
+    fn common_type(&self, field: Field, tally: Tally) -> Result<Type> {
+        let exact = || Some(self.draft.state.definition.value_field(field)?.exact?(self.context()));
+        tally.ty.or_else(exact).ok_or_else(|| self.untyped(field, tally.values.max(1) as usize))
+    }
+
+    #[inline]
+    fn resolve_operands(&mut self, tallies: &Tallies) -> Result<()> {
+        let definition = self.draft.state.definition;
+        let fields = (0..definition.operands.len() as u8).map(Field::Operand);
+        let mut next = 0;
+        for field in fields.clone().chain([Field::Operands]) {
+            let tally @ Tally { values, types, .. } = tallies[field];
+            if types != 0 && types != values {
+                return Err(self.count_mismatch(field, values as usize, types as usize));
             }
-            if types.len() != values {
-                return Err(self.count_mismatch(field, values, types.len()));
+            let mut written = 0;
+            for _ in 0..values {
+                let ty = if types > 1 {
+                    written += self.draft.types[written..].iter().take_while(|entry| entry.0 != field).count() + 1;
+                    self.draft.types[written - 1].1
+                } else {
+                    self.common_type(field, tally)?
+                };
+                self.draft.state.operands.push(self.reader.resolve(self.draft.operands[next].1, ty)?);
+                next += 1;
             }
-            for (&(_, name), ty) in self.draft.operands[start..].iter().zip(types) {
-                self.draft.state.operands.push(self.reader.resolve(name, ty)?);
-            }
-            start += values;
-            counts.push(values);
         }
-        if !as_one_list {
-            self.draft.state.set_operand_counts(context, &counts);
+        if definition.operand_segments.is_some() && tallies[Field::Operands].values == 0 {
+            let counts: SmallVec<[usize; 8]> = fields.map(|field| tallies[field].values as usize).collect();
+            self.draft.state.set_operand_counts(self.reader.parser.context, &counts);
         }
         Ok(())
     }
 
-    fn settle_results(&mut self) -> Result<()> {
-        let (context, definition) = (self.context(), self.draft.state.definition);
-        let mut types: crate::Types = self.draft.types_of(Field::Results).collect();
-        let has_types =
-            |draft: &Draft| draft.types.iter().any(|entry| matches!(entry.0, Field::Result(_) | Field::Results));
-        if let Some(infer) = definition.hooks.infer.filter(|_| !has_types(&self.draft)) {
-            types = infer(&self.draft.state, &self.reader.ir)?;
-        } else if types.is_empty() {
-            for (field, info) in (0..).map(Field::Result).zip(definition.results) {
-                let before = types.len();
-                types.extend(self.draft.types_of(field));
-                if types.len() == before && info.arity == Arity::One {
-                    types.push(info.exact.ok_or_else(|| self.untyped(field, 1))?(context));
+    #[inline]
+    fn settle_results(&mut self, tallies: &Tallies) -> Result<()> {
+        let definition = self.draft.state.definition;
+        let fields = (0..).map(Field::Result).zip(definition.results);
+        let is_unwritten = || fields.clone().all(|(field, _)| tallies[field].types == 0);
+        if tallies[Field::Results].types > 0 {
+            self.draft.state.result_types = self.draft.types_of(Field::Results).collect();
+        } else if let Some(infer) = definition.hooks.infer.filter(|_| is_unwritten()) {
+            self.draft.state.result_types = infer(&self.draft.state, &self.reader.ir)?;
+        } else {
+            for (field, info) in fields {
+                if tallies[field].types > 1 {
+                    let types: crate::Types = self.draft.types_of(field).collect();
+                    self.draft.state.result_types.extend(types);
+                } else if tallies[field].types == 1 || info.arity == Arity::One {
+                    let ty = self.common_type(field, tallies[field])?;
+                    self.draft.state.result_types.push(ty);
                 }
             }
         }
-        self.draft.state.result_types = types;
-        check_result_count(&self.draft.state, context)
+        check_result_count(&self.draft.state, self.context())
     }
 
     /// Makes the regions that the text left out, and puts all in the order of their fields.

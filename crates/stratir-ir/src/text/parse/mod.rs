@@ -111,7 +111,9 @@ impl<'s> Parser<'s> {
     /// Whether the next token is `text`.
     #[inline]
     pub fn at(&self, text: &str) -> bool {
-        self.text.as_bytes()[self.token.start..self.token.end] == *text.as_bytes()
+        // Tokens are a few bytes long, and a call to `memcmp` would cost more than the loop.
+        self.token.end - self.token.start == text.len()
+            && self.text.as_bytes()[self.token.start..].iter().zip(text.as_bytes()).all(|(a, b)| a == b)
     }
 
     /// Consumes the next token if it is `text`.

@@ -27,7 +27,8 @@ impl ValueRef<'_> {
 
 impl PartialEq for ValueRef<'_> {
     fn eq(&self, other: &Self) -> bool {
-        (self.name, self.number) == (other.name, other.number)
+        (self.name.len(), self.number) == (other.name.len(), other.number)
+            && self.name.bytes().zip(other.name.bytes()).all(|(a, b)| a == b)
     }
 }
 

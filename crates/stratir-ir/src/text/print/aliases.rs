@@ -118,12 +118,27 @@ impl Printer<'_> {
         alias
     }
 
-    pub(super) fn into_string(mut self) -> String {
-        if self.out.holes.is_empty() {
-            return self.out.text;
+    /// Only between ops: whatever prints a type or attribute may hold offsets into the chunk.
+    #[inline]
+    pub(super) fn start_chunk_if_full(&mut self) {
+        const CHUNK: usize = 32 << 10;
+        if self.out.text.len() > CHUNK - 512 {
+            let empty = Text { text: String::with_capacity(CHUNK), holes: Vec::new() };
+            self.full_chunks.push(std::mem::replace(&mut self.out, empty));
         }
+    }
+
+    /// Takes all that has been printed.
+    pub(super) fn take_chunks(&mut self) -> Vec<Text> {
+        self.full_chunks.push(std::mem::take(&mut self.out));
+        std::mem::take(&mut self.full_chunks)
+    }
+
+    pub(super) fn into_string(mut self) -> String {
         let mut bytes = Vec::new();
-        self.aliases.write(&self.out, &mut bytes).expect("writing to a vector cannot fail");
+        for chunk in self.take_chunks() {
+            self.aliases.write(&chunk, &mut bytes).expect("writing to a vector cannot fail");
+        }
         String::from_utf8(bytes).expect("holes are filled with ASCII")
     }
 }

@@ -14,7 +14,7 @@ impl Ir {
         let options = &options.for_op(self, self.root());
         let mut printer = Printer::of(self, self.root(), options);
         printer.put("\n");
-        let body = std::mem::take(&mut printer.out);
+        let body = printer.take_chunks();
         printer.metadata(self);
 
         let order = printer.aliases.settle();
@@ -31,7 +31,7 @@ impl Ir {
             io::Result::Ok(())
         };
         definitions(&mut printer, false, out)?;
-        printer.aliases.write(&body, out)?;
+        body.iter().try_for_each(|chunk| printer.aliases.write(chunk, out))?;
         definitions(&mut printer, true, out)?;
         printer.aliases.write(&printer.out, out)
     }

@@ -29,7 +29,16 @@ impl Printer<'_> {
                 Element::Field(field) => self.field(op, ir, field),
                 Element::Flag(_) => {}
                 Element::Qualified(slot) => self.put(op.field_attribute(ir, Field::Property(slot))),
-                Element::Types(field) => self.types_of(&op.values(ir, field)),
+                Element::Types(field @ (Field::Operand(_) | Field::Operands)) => {
+                    self.separated(op.field_range(ir, field), |printer, index| {
+                        printer.put(op.operand(ir, index).ty(ir))
+                    });
+                }
+                Element::Types(field) => {
+                    self.separated(op.field_range(ir, field), |printer, index| {
+                        printer.put(op.result(ir, index).ty(ir))
+                    });
+                }
                 Element::FunctionalType(inputs, results) => {
                     self.function_type(&types(op, ir, inputs), &types(op, ir, results))
                 }

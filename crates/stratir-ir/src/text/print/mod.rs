@@ -41,6 +41,8 @@ pub struct Printer<'a> {
     /// Absent when a lone type or attribute is printed.
     ir: Option<&'a Ir>,
     options: &'a PrintOptions,
+    /// The output so far is these and then `out`. One growing buffer would be copied again and again.
+    full_chunks: Vec<Text>,
     out: Text,
     aliases: Aliases,
     names: Names,
@@ -63,11 +65,12 @@ pub trait Print {
 
 impl<'a> Printer<'a> {
     fn new(context: &'a Context, ir: Option<&'a Ir>, options: &'a PrintOptions) -> Self {
-        let (out, aliases, names, spelt, spellings, open_types) = Default::default();
+        let (full_chunks, out, aliases, names, spelt, spellings, open_types) = Default::default();
         Self {
             context,
             ir,
             options,
+            full_chunks,
             out,
             aliases,
             names,

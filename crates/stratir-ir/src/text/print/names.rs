@@ -126,7 +126,7 @@ impl Numbering<'_> {
             }
             for op in block.ops(ir) {
                 self.op(op);
-                inner.extend(op.regions(ir));
+                (0..op.region_count(ir)).for_each(|index| inner.push(op.region(ir, index)));
             }
         }
     }

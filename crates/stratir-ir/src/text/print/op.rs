@@ -184,6 +184,7 @@ impl<'a> Printer<'a> {
             self.indent += 2;
             deeper(|| {
                 for op in block.ops(ir).filter(|&op| Some(op) != hidden) {
+                    self.start_chunk_if_full();
                     self.newline();
                     self.op(op);
                 }
