@@ -60,7 +60,7 @@ pub(super) fn populate(conversion: &mut Conversion, _: LlvmOptions) {
 }
 
 /// Translates the properties of `op`. The many that are at their defaults cost no interning.
-fn counterpart(op: Op, ir: &Ir, target: Kind) -> OpState {
+pub(super) fn counterpart(op: Op, ir: &Ir, target: Kind) -> OpState {
     let mut state = OpState::new(target, op.location(ir));
     if !op.is::<arith::CmpI>(ir) && !op.is::<arith::CmpF>(ir) {
         state.attributes = op.attributes(ir).clone();
@@ -87,7 +87,7 @@ fn counterpart(op: Op, ir: &Ir, target: Kind) -> OpState {
     state
 }
 
-fn emit(rewriter: &mut Rewriter, state: &mut OpState, ty: Type, operands: &[Value]) -> Value {
+pub(super) fn emit(rewriter: &mut Rewriter, state: &mut OpState, ty: Type, operands: &[Value]) -> Value {
     (state.operands, state.result_types) = (Values::from_slice(operands), Types::from_elem(ty, 1));
     rewriter.insert(state).result(rewriter, 0)
 }
@@ -96,12 +96,12 @@ fn lower_as(op: Op, rewriter: &mut Rewriter, mut state: OpState) -> Rewrite {
     elementwise(rewriter, op, |rewriter, ty, operands| emit(rewriter, &mut state, ty, operands))
 }
 
-fn lower_to(op: Op, rewriter: &mut Rewriter, target: Kind) -> Rewrite {
+pub(super) fn lower_to(op: Op, rewriter: &mut Rewriter, target: Kind) -> Rewrite {
     lower_as(op, rewriter, counterpart(op, rewriter, target))
 }
 
 /// The small formats convert to integers, on which a float instruction would compute nonsense.
-fn require_native_floats(op: Op, rewriter: &mut Rewriter) -> Option<()> {
+pub(super) fn require_native_floats(op: Op, rewriter: &mut Rewriter) -> Option<()> {
     let is_small =
         |value: Value| value.ty(rewriter).scalar(rewriter).float_kind(rewriter).is_some_and(|kind| kind.width() <= 8);
     let is_native = !is_small(op.operand(rewriter, 0)) && !is_small(op.result(rewriter, 0));

@@ -2,9 +2,8 @@
 
 use stratir::prelude::*;
 use stratir_dialects::cf;
-use stratir_ir::DenseElements;
 
-use super::{LlvmOptions, call_external};
+use super::{LlvmOptions, c_string, call_external};
 use crate::dialect as llvm;
 
 /// Lowers the `cf` dialect to the LLVM dialect. A failed `cf.assert` prints its message and aborts.
@@ -49,25 +48,12 @@ fn lower_branch(op: Op, rewriter: &mut Rewriter, mut state: OpState) -> Rewrite 
 }
 
 fn lower_assert(op: cf::Assert, rewriter: &mut Rewriter) -> Rewrite {
-    let (head, pointer) = (op.block(rewriter)?, llvm::Pointer::ty(rewriter));
-    let text = [op.msg(rewriter).as_bytes(rewriter), b"\0"].concat();
-    let (array, name) =
-        (llvm::Array::of(rewriter, text.len() as u64, Type::I8), rewriter.unique_symbol_name(op, "assert_msg"));
-    let bytes = TensorType::new(&[text.len() as i64], Type::I8).intern(rewriter);
-    let bytes = DenseElements::from_bytes(rewriter, bytes, text.as_slice().into()).ok()?.intern(rewriter);
-    rewriter.find_or_add_symbol(op, name, |rewriter| {
-        let global = llvm::Global::create(rewriter, array, name, llvm::Linkage::Private);
-        global.set_constant(rewriter, true);
-        global.set_value(rewriter, Some(bytes));
-        global
-    })?;
-
+    let head = op.block(rewriter)?;
     let rest = InsertionPoint::Before(*op).split_block(rewriter);
     let failure = head.region(rewriter).add_block(rewriter, &[]);
     rewriter.in_block(head, |rewriter| llvm::CondBr::create(rewriter, op.arg(rewriter), &[], &[], rest, failure));
     rewriter.in_block(failure, |rewriter| {
-        let global = llvm::AddressOf::build(rewriter, pointer, name);
-        let message = llvm::Gep::offset(rewriter, array, global, 0);
+        let message = c_string(rewriter, *op, "assert_msg", op.msg(rewriter))?;
         call_external(rewriter, "puts", None, &[message])?;
         call_external(rewriter, "abort", None, &[])?;
         Some(llvm::Unreachable::create(rewriter))

@@ -48,7 +48,7 @@ pub(super) fn by_rows(rewriter: &mut Rewriter, original: Type, operands: &[Value
 }
 
 /// Every index into `shape`, in row-major order.
-fn positions(shape: &[i64]) -> impl Iterator<Item = Vec<i64>> {
+pub(super) fn positions(shape: &[i64]) -> impl Iterator<Item = Vec<i64>> {
     std::iter::successors(Some(vec![0; shape.len()]), |last: &Vec<i64>| {
         let carry = (0..shape.len()).rfind(|&at| last[at] + 1 < shape[at])?;
         Some(

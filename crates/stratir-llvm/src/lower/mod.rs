@@ -7,10 +7,14 @@ mod cf;
 mod descriptor;
 mod elementwise;
 mod func;
+mod index;
+mod math;
 mod types;
+mod vector;
 mod ub;
 
 use stratir::prelude::*;
+use stratir_ir::DenseElements;
 use stratir_ir::builtin::Module;
 
 pub use self::arith::ConvertArithToLlvm;
@@ -18,6 +22,9 @@ pub use self::cf::ConvertCfToLlvm;
 pub use self::descriptor::{Descriptor, UnrankedDescriptor};
 pub use self::elementwise::elementwise;
 pub use self::func::{ConvertFuncToLlvm, RequestCWrappers};
+pub use self::index::ConvertIndexToLlvm;
+pub use self::math::ConvertMathToLlvm;
+pub use self::vector::ConvertVectorToLlvm;
 pub use self::types::pointer_into;
 pub use self::ub::ConvertUbToLlvm;
 use crate::dialect as llvm;
@@ -105,10 +112,23 @@ impl Pass for ConvertToLlvm {
 /// Holds the lowerings of the built-in dialects, which cannot list them: those know nothing of LLVM.
 #[dialect(
     "llvm-lowerings",
-    passes(ConvertToLlvm, ConvertArithToLlvm, ConvertUbToLlvm, ConvertCfToLlvm, ConvertFuncToLlvm, RequestCWrappers,),
+    passes(
+        ConvertToLlvm,
+        ConvertArithToLlvm,
+        ConvertUbToLlvm,
+        ConvertCfToLlvm,
+        ConvertFuncToLlvm,
+        RequestCWrappers,
+        ConvertIndexToLlvm,
+        ConvertMathToLlvm,
+        ConvertVectorToLlvm,
+    ),
     extensions(
         ToLlvm::new("arith", arith::populate),
         ToLlvm::new("ub", ub::populate),
+        ToLlvm::new("index", index::populate),
+        ToLlvm::new("math", math::populate),
+        ToLlvm::new("vector", vector::populate),
         ToLlvm::new("cf", cf::populate),
         ToLlvm::new("func", func::populate),
     )
@@ -154,4 +174,20 @@ pub fn declare_external(rewriter: &mut Rewriter, name: &str, result: Option<Type
         return rewriter.fail(error.at(rewriter, rewriter.location()));
     }
     Some(name)
+}
+
+/// The address of `text` as a C string, in a new global beside the function of `op` with a name like `stem`.
+fn c_string(rewriter: &mut Rewriter, op: Op, stem: &str, text: Name) -> Option<Value> {
+    let text = [text.as_bytes(rewriter), b"\0"].concat();
+    let (array, name) = (llvm::Array::of(rewriter, text.len() as u64, Type::I8), rewriter.unique_symbol_name(op, stem));
+    let bytes = TensorType::new(&[text.len() as i64], Type::I8).intern(rewriter);
+    let bytes = DenseElements::from_bytes(rewriter, bytes, text.as_slice().into()).ok()?.intern(rewriter);
+    rewriter.find_or_add_symbol(op, name, |rewriter| {
+        let global = llvm::Global::create(rewriter, array, name, llvm::Linkage::Private);
+        global.set_constant(rewriter, true);
+        global.set_value(rewriter, Some(bytes));
+        global
+    })?;
+    let global = llvm::AddressOf::build(rewriter, llvm::Pointer::ty(rewriter), name);
+    Some(llvm::Gep::offset(rewriter, array, global, 0))
 }

@@ -1,0 +1,34 @@
+//! Vector loads and stores, access to elements, and printing.
+//!
+//! A vector of several dimensions becomes nested arrays of rows, and one of none a row of one element.
+
+mod elements;
+mod print;
+
+use stratir::prelude::*;
+
+use super::LlvmOptions;
+
+/// Lowers the `vector` dialect to the LLVM dialect. Printing calls the runtime's `printI64`, `printF32` and the like.
+#[pass("convert-vector-to-llvm", consumes("vector"), produces("llvm", "arith"))]
+#[non_exhaustive]
+pub struct ConvertVectorToLlvm {
+    /// Takes the address of a load or store to be aligned for the whole vector, and not just for an element.
+    pub use_vector_alignment: bool,
+}
+
+impl Pass for ConvertVectorToLlvm {
+    fn run(&self, op: Op, ir: &mut Ir) -> Result<()> {
+        LlvmOptions::default().lower(op, ir, |conversion, _| self.add_patterns(&mut conversion.patterns))
+    }
+}
+
+impl ConvertVectorToLlvm {
+    fn add_patterns(&self, patterns: &mut Patterns) {
+        patterns.add(elements::lower_extract).add(elements::lower_insert).add(print::lower_print);
+    }
+}
+
+pub(super) fn populate(conversion: &mut Conversion, _: LlvmOptions) {
+    ConvertVectorToLlvm::default().add_patterns(&mut conversion.patterns);
+}
