@@ -1,6 +1,11 @@
 //! The `memref` dialect: allocating buffers, reading and writing them, and viewing them in other shapes.
 
+mod canonicalize;
+mod expand;
+mod expand_strided_metadata;
+pub(crate) mod fold;
 mod layout;
+mod metadata;
 mod ops;
 mod reassociation;
 mod slice;
@@ -9,6 +14,8 @@ mod verify;
 
 use stratir::prelude::*;
 
+pub use self::expand::{Expand, ExpandRealloc};
+pub use self::expand_strided_metadata::ExpandStridedMetadata;
 pub use self::ops::*;
 pub use self::slice::{Mixed, Slice};
 
@@ -49,7 +56,9 @@ pub use self::slice::{Mixed, Slice};
         Transpose,
         View
     ),
-    constant = constant
+    passes(Expand, ExpandRealloc, ExpandStridedMetadata),
+    constant = constant,
+    inlinable
 )]
 pub struct MemRef;
 

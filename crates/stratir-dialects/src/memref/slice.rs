@@ -43,6 +43,14 @@ impl Mixed {
         constant.filter(|&constant| constant != DYNAMIC).map_or(self, Self::Static)
     }
 
+    /// The index as a value, for which a constant needs a new op.
+    pub fn materialize(self, builder: &mut impl Build) -> Value {
+        match self {
+            Self::Static(constant) => crate::arith::Constant::index(builder, constant),
+            Self::Dynamic(value) => value,
+        }
+    }
+
     /// The list that has the next of `values` wherever `constants` has [`DYNAMIC`].
     pub fn join(constants: &[i64], values: &[Value]) -> Vec<Self> {
         let mut values = values.iter().copied();

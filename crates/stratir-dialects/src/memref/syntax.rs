@@ -2,7 +2,7 @@ use stratir::prelude::*;
 use stratir_ir::affine::AffineMap;
 
 use super::verify::access::dma_parts;
-use super::{AllocaScope, DmaStart, ExtractStridedMetadata, Prefetch};
+use super::{AllocaScope, AllocaScopeReturn, DmaStart, ExtractStridedMetadata, Prefetch};
 
 /// The type of a global, and perhaps `= uninitialized` or `=` and elements whose type is left out.
 pub struct GlobalContents;
@@ -65,7 +65,8 @@ pub fn name_metadata(op: ExtractStridedMetadata, ir: &Ir, namer: &mut ValueNamer
 pub fn parse_alloca_scope(parser: &mut OpParser) -> Result<()> {
     let types = parser.arrow_types()?;
     parser.add_types(AllocaScope::RESULTS, types);
-    parser.field(AllocaScope::BODY_REGION)?;
+    let body = parser.region(AllocaScope::BODY_REGION, &[])?;
+    parser.ensure_terminator::<AllocaScopeReturn>(body);
     parser.attributes()
 }
 
@@ -76,7 +77,11 @@ pub fn print_alloca_scope(op: AllocaScope, ir: &Ir, printer: &mut Printer) {
         printer.put((" -> (", types, ")"));
     }
     printer.put(" ");
-    printer.field(op, ir, AllocaScope::BODY_REGION);
+    let body = op.body_region(ir);
+    let is_implicit = body.single_block(ir).and_then(|block| block.last_op(ir)).is_some_and(|end| {
+        end.is::<AllocaScopeReturn>(ir) && end.operand_count(ir) == 0 && end.attributes(ir).is_empty()
+    });
+    printer.region(body, RegionStyle::FULL.with_terminator(!is_implicit));
     printer.attributes(op, &[]);
 }
 

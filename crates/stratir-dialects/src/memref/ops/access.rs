@@ -4,6 +4,8 @@ use stratir::prelude::*;
 
 use super::element;
 use crate::arith::AtomicRmwKind;
+use crate::memref::canonicalize::allocation as canonicalize;
+use crate::memref::fold;
 use crate::memref::syntax;
 use crate::memref::verify::access as verify;
 
@@ -14,7 +16,7 @@ type Number = Either<SignlessInteger, AnyFloat>;
 /// ```mlir
 /// %x = memref.load %m[%i, %j] : memref<4x?xf32>
 /// ```
-#[op("memref.load", format = "$memref `[` $indices `]` attr-dict `:` type($memref)", verify = verify::load)]
+#[op("memref.load", format = "$memref `[` $indices `]` attr-dict `:` type($memref)", verify = verify::load, fold = fold::casts)]
 pub struct Load {
     #[reads]
     memref: Operand<RankedMemRef>,
@@ -33,7 +35,7 @@ pub struct Load {
 /// ```mlir
 /// memref.store %x, %m[%i, %j] : memref<4x?xf32>
 /// ```
-#[op("memref.store", format = "$value `,` $memref `[` $indices `]` attr-dict `:` type($memref)", verify = verify::store)]
+#[op("memref.store", format = "$value `,` $memref `[` $indices `]` attr-dict `:` type($memref)", verify = verify::store, fold = fold::casts)]
 pub struct Store {
     #[type_from(memref, element)]
     value: Operand<AnyType>,
@@ -52,8 +54,7 @@ pub struct Store {
     "memref.copy",
     traits(SameShape),
     format = "$source `,` $target attr-dict `:` type($source) `to` type($target)",
-    verify = verify::copy
-)]
+    verify = verify::copy, fold = fold::copy, canonicalize(canonicalize::idle_copy, canonicalize::copy_of_cast))]
 pub struct Copy {
     #[reads]
     source: Operand<AnyMemRef>,
@@ -70,8 +71,7 @@ pub struct Copy {
     "memref.atomic_rmw",
     format = "$kind $value `,` $memref `[` $indices `]` attr-dict `:` `(` type($value) `,` type($memref) `)`
         `->` type($result)",
-    verify = verify::atomic_rmw
-)]
+    verify = verify::atomic_rmw, fold = fold::casts)]
 pub struct AtomicRmw {
     kind: Property<AtomicRmwKind>,
     #[type_from(memref, element)]
@@ -129,7 +129,7 @@ pub struct AtomicYield {
 /// ```mlir
 /// memref.prefetch %m[%i], read, locality<3>, data : memref<?xf32>
 /// ```
-#[op("memref.prefetch", parse = syntax::parse_prefetch, print = syntax::print_prefetch, verify = verify::prefetch)]
+#[op("memref.prefetch", parse = syntax::parse_prefetch, print = syntax::print_prefetch, verify = verify::prefetch, fold = fold::casts)]
 pub struct Prefetch {
     // Counted as a write, so that the hint is not removed as dead.
     #[writes]
@@ -154,7 +154,7 @@ pub struct Prefetch {
 /// ```mlir
 /// memref.dma_start %slow[%i], %fast[%j], %n, %tag[] : memref<?xf32>, memref<64xf32, 1>, memref<i32>
 /// ```
-#[op("memref.dma_start", parse = syntax::parse_dma_start, print = syntax::print_dma_start, verify = verify::dma_start)]
+#[op("memref.dma_start", parse = syntax::parse_dma_start, print = syntax::print_dma_start, verify = verify::dma_start, fold = fold::casts)]
 pub struct DmaStart {
     operands: Vec<Operand<AnyType>>,
 }
@@ -163,8 +163,7 @@ pub struct DmaStart {
 #[op(
     "memref.dma_wait",
     format = "$tag_mem_ref `[` $tag_indices `]` `,` $num_elements attr-dict `:` type($tag_mem_ref)",
-    verify = verify::dma_wait
-)]
+    verify = verify::dma_wait, fold = fold::casts)]
 pub struct DmaWait {
     tag_mem_ref: Operand<RankedMemRef>,
     tag_indices: Vec<Operand<Index>>,

@@ -3,6 +3,8 @@
 use stratir::prelude::*;
 
 use super::FlatMemRef;
+use crate::memref::canonicalize::allocation as canonicalize;
+use crate::memref::fold;
 use crate::memref::syntax::{self, GlobalContents};
 use crate::memref::verify::allocation as verify;
 
@@ -14,8 +16,7 @@ use crate::memref::verify::allocation as verify;
 #[op(
     "memref.alloc",
     format = "`(` $dynamic_sizes `)` (`` `[` $symbol_operands^ `]`)? attr-dict `:` type($memref)",
-    verify = verify::alloc
-)]
+    verify = verify::alloc, canonicalize(canonicalize::constant_sizes, canonicalize::never_read))]
 pub struct Alloc {
     /// A size for each `?` in the shape.
     dynamic_sizes: Vec<Operand<Index>>,
@@ -36,8 +37,7 @@ pub struct Alloc {
 #[op(
     "memref.alloca",
     format = "`(` $dynamic_sizes `)` (`` `[` $symbol_operands^ `]`)? attr-dict `:` type($memref)",
-    verify = verify::alloca
-)]
+    verify = verify::alloca, canonicalize(canonicalize::constant_sizes, canonicalize::never_read))]
 pub struct Alloca {
     /// A size for each `?` in the shape.
     dynamic_sizes: Vec<Operand<Index>>,
@@ -52,6 +52,8 @@ pub struct Alloca {
 
 /// Runs its region once, and then releases the stack buffers that were allocated in it.
 ///
+/// Unlike in MLIR the region may have many blocks, so that the loops and conditionals in it can be lowered.
+///
 /// ```mlir
 /// %x = memref.alloca_scope -> (f32) {
 ///   %scratch = memref.alloca(%n) : memref<?xf32>
@@ -61,14 +63,12 @@ pub struct Alloca {
 /// ```
 #[op(
     "memref.alloca_scope",
-    traits(AllocationScope, ImplicitTerminator<AllocaScopeReturn>, RecursiveEffects, NoRegionArguments),
+    traits(AllocationScope, RecursiveEffects, NoRegionArguments),
     parse = syntax::parse_alloca_scope,
     print = syntax::print_alloca_scope,
-    verify_regions = verify::alloca_scope
-)]
+    verify_regions = verify::alloca_scope, canonicalize(canonicalize::needless_scope))]
 pub struct AllocaScope {
     results: Vec<Output<AnyType>>,
-    #[single_block]
     body_region: Region,
 }
 
@@ -90,8 +90,7 @@ pub struct AllocaScopeReturn {
 #[op(
     "memref.realloc",
     format = "$source (`(` $dynamic_result_size^ `)`)? attr-dict `:` type($source) `to` type($result)",
-    verify = verify::realloc
-)]
+    verify = verify::realloc, canonicalize(canonicalize::never_read))]
 pub struct Realloc {
     #[reads]
     #[frees]
@@ -105,7 +104,7 @@ pub struct Realloc {
 }
 
 /// Frees a buffer that `memref.alloc` or `memref.realloc` made.
-#[op("memref.dealloc", format = "$memref attr-dict `:` type($memref)")]
+#[op("memref.dealloc", format = "$memref attr-dict `:` type($memref)", fold = fold::casts)]
 pub struct Dealloc {
     #[frees]
     memref: Operand<AnyMemRef>,

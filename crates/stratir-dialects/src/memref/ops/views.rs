@@ -5,6 +5,8 @@ use stratir_ir::affine::AffineMap;
 use stratir_ir::text::DynamicIndexList;
 
 use super::{FlatMemRef, StridedMemRef};
+use crate::memref::canonicalize::views as canonicalize;
+use crate::memref::fold;
 use crate::memref::layout::{self, ranked};
 use crate::memref::syntax::{self, BareMap};
 use crate::memref::verify::views as verify;
@@ -19,8 +21,7 @@ use crate::memref::{Mixed, Slice};
     "memref.assume_alignment",
     traits(Pure, SameType),
     format = "$memref `,` $alignment attr-dict `:` type($memref)",
-    verify = verify::assume_alignment
-)]
+    verify = verify::assume_alignment, fold = fold::assume_alignment)]
 pub struct AssumeAlignment {
     memref: Operand<RankedMemRef>,
     alignment: Property<i32>,
@@ -45,7 +46,7 @@ pub struct DistinctObjects {
 /// ```mlir
 /// %any = memref.cast %m : memref<4x8xf32> to memref<*xf32>
 /// ```
-#[op("memref.cast", traits(Pure), format = "$source attr-dict `:` type($source) `to` type($dest)", verify = verify::cast)]
+#[op("memref.cast", traits(Pure), format = "$source attr-dict `:` type($source) `to` type($dest)", verify = verify::cast, fold = fold::cast)]
 pub struct Cast {
     source: Operand<AnyMemRef>,
     #[named("cast")]
@@ -64,8 +65,7 @@ impl Cast {
     "memref.memory_space_cast",
     traits(Pure),
     format = "$source attr-dict `:` type($source) `to` type($dest)",
-    verify = verify::memory_space_cast
-)]
+    verify = verify::memory_space_cast, fold = fold::memory_space_cast)]
 pub struct MemorySpaceCast {
     source: Operand<AnyMemRef>,
     #[named("memspacecast")]
@@ -77,8 +77,7 @@ pub struct MemorySpaceCast {
     "memref.dim",
     traits(NoMemoryEffect),
     format = "attr-dict $source `,` $index `:` type($source)",
-    verify = verify::dim
-)]
+    verify = verify::dim, fold = fold::dim, canonicalize(canonicalize::dim_of_reshape))]
 pub struct Dim {
     source: Operand<AnyMemRef>,
     index: Operand<Index>,
@@ -88,7 +87,7 @@ pub struct Dim {
 }
 
 /// The number of dimensions.
-#[op("memref.rank", traits(Pure), format = "$memref attr-dict `:` type($memref)")]
+#[op("memref.rank", traits(Pure), format = "$memref attr-dict `:` type($memref)", fold = fold::rank)]
 pub struct Rank {
     memref: Operand<AnyMemRef>,
     #[inferred]
@@ -120,8 +119,7 @@ pub struct ExtractAlignedPointerAsIndex {
     format = "$source `:` type($source) `->` type(results) attr-dict",
     infer = verify::metadata_types,
     names = syntax::name_metadata,
-    equal_lists
-)]
+    equal_lists, fold = fold::metadata, canonicalize(canonicalize::constant_metadata))]
 pub struct ExtractStridedMetadata {
     source: Operand<StridedMemRef>,
     base_buffer: Output<StridedMemRef>,
@@ -142,8 +140,7 @@ pub struct ExtractStridedMetadata {
         `` `,` `sizes` `` `:` custom<DynamicIndexList>($sizes, $static_sizes)
         `` `,` `strides` `` `:` custom<DynamicIndexList>($strides, $static_strides)
         attr-dict `:` type($source) `to` type($result)",
-    verify = verify::reinterpret_cast
-)]
+    verify = verify::reinterpret_cast, fold = fold::reinterpret_cast, canonicalize(canonicalize::reinterpret_metadata, canonicalize::reinterpret_constants))]
 pub struct ReinterpretCast {
     source: Operand<AnyMemRef>,
     offsets: Vec<Operand<Index>>,
@@ -169,8 +166,7 @@ pub struct ReinterpretCast {
     format = "$source `` custom<DynamicIndexList>($offsets, $static_offsets)
         custom<DynamicIndexList>($sizes, $static_sizes) custom<DynamicIndexList>($strides, $static_strides)
         attr-dict `:` type($source) `to` type($result)",
-    verify = verify::subview
-)]
+    verify = verify::subview, fold = fold::subview, canonicalize(canonicalize::subview_of_constants, canonicalize::subview_of_cast, canonicalize::whole_subview))]
 pub struct SubView {
     source: Operand<StridedMemRef>,
     offsets: Vec<Operand<Index>>,
@@ -242,8 +238,7 @@ impl SubView {
     traits(Pure),
     format = "$src $reassociation `output_shape` custom<DynamicIndexList>($output_shape, $static_output_shape)
         attr-dict `:` type($src) `into` type($result)",
-    verify = verify::expand_shape
-)]
+    verify = verify::expand_shape, fold = fold::expand_shape, canonicalize(canonicalize::expand_twice))]
 pub struct ExpandShape {
     src: Operand<StridedMemRef>,
     /// For each dimension of the source, those of the result that it becomes.
@@ -270,8 +265,7 @@ impl ExpandShape {
     "memref.collapse_shape",
     traits(Pure),
     format = "$src $reassociation attr-dict `:` type($src) `into` type($result)",
-    verify = verify::collapse_shape
-)]
+    verify = verify::collapse_shape, fold = fold::collapse_shape, canonicalize(canonicalize::collapse_twice, canonicalize::collapse_of_cast))]
 pub struct CollapseShape {
     src: Operand<StridedMemRef>,
     /// For each dimension of the result, those of the source that it merges.
@@ -307,8 +301,7 @@ pub struct Reshape {
     "memref.transpose",
     traits(Pure),
     format = "$input custom<BareMap>($permutation) attr-dict `:` type($input) `to` type($result)",
-    verify = verify::transpose
-)]
+    verify = verify::transpose, fold = fold::transpose)]
 pub struct Transpose {
     input: Operand<StridedMemRef>,
     permutation: Property<AffineMap>,
@@ -325,8 +318,7 @@ pub struct Transpose {
     "memref.view",
     traits(Pure),
     format = "$source `[` $byte_shift `]` `` `[` $sizes `]` attr-dict `:` type($source) `to` type($result)",
-    verify = verify::view
-)]
+    verify = verify::view, fold = fold::view, canonicalize(canonicalize::view_of_constants, canonicalize::view_of_cast))]
 pub struct View {
     source: Operand<Of<FlatMemRef, I8>>,
     byte_shift: Operand<Index>,

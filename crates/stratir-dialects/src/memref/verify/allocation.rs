@@ -2,7 +2,7 @@ use stratir::prelude::*;
 
 use super::{alignment, dynamic_sizes, row_major, same_element, same_memory_space};
 use crate::memref::layout::ranked;
-use crate::memref::{Alloc, Alloca, AllocaScope, GetGlobal, Global, Realloc};
+use crate::memref::{Alloc, Alloca, AllocaScope, AllocaScopeReturn, GetGlobal, Global, Realloc};
 
 fn operands(op: Op, ir: &Ir, sizes: usize, symbols: usize) -> Result<()> {
     let memref = op.result(ir, 0);
@@ -31,10 +31,20 @@ pub fn alloca(op: Alloca, ir: &Ir) -> Result<()> {
 }
 
 pub fn alloca_scope(op: AllocaScope, ir: &Ir) -> Result<()> {
-    let Some(end) = op.body_region(ir).entry(ir).and_then(|body| body.last_op(ir)) else { return Ok(()) };
-    let (declared, given) = (op.result_types(ir), end.operand_types(ir));
-    let show = |types| Type::list(ir, types);
-    ensure!(declared == given, op, ir, "gives ({}), but its region returns ({})", show(&declared), show(&given));
+    ensure!(!op.body_region(ir).is_empty(ir), op, ir, "needs a block in its region");
+    let ends = op.body_region(ir).blocks(ir).filter_map(|block| block.last_op(ir));
+    for end in ends.filter(|end| end.successor_count(ir) == 0) {
+        ensure!(
+            end.is::<AllocaScopeReturn>(ir),
+            op,
+            ir,
+            "ends with `memref.alloca_scope.return`, not `{}`",
+            end.name(ir)
+        );
+        let (declared, given) = (op.result_types(ir), end.operand_types(ir));
+        let show = |types| Type::list(ir, types);
+        ensure!(declared == given, op, ir, "gives ({}), but its region returns ({})", show(&declared), show(&given));
+    }
     Ok(())
 }
 

@@ -1,0 +1,79 @@
+use stratir::prelude::*;
+use stratir_ir::EffectKind;
+
+use super::sharpened;
+use crate::memref::fold::before_cast;
+use crate::memref::layout::ranked;
+use crate::memref::{Alloc, AllocaScope, Cast, Copy, Dealloc, Realloc, Store};
+
+/// Moves the constant sizes of an `alloc` or `alloca` into its type.
+pub fn constant_sizes(op: Op, rewriter: &mut Rewriter) -> Rewrite {
+    let (memref, symbols) = (op.result(rewriter, 0), op.values(rewriter, Alloc::SYMBOL_OPERANDS));
+    let ty = ranked(rewriter, memref);
+    let (shape, sizes) = sharpened(rewriter, &ty.shape, &op.values(rewriter, Alloc::DYNAMIC_SIZES))?;
+    let mut state = op.state(rewriter);
+    state.result_types[0] = MemRefType { shape: shape.into(), ..*ty }.intern(rewriter);
+    state.operands = sizes.iter().chain(&symbols).copied().collect();
+    state.set_operand_counts(rewriter, &[sizes.len(), symbols.len()]);
+    let new = rewriter.insert(&state).result(rewriter, 0);
+    let cast = Cast::build(rewriter, memref.ty(rewriter), new);
+    rewriter.replace(op, [cast])
+}
+
+/// Removes a buffer that is only written to and freed.
+pub fn never_read(op: Op, rewriter: &mut Rewriter) -> Rewrite {
+    let memref = op.result(rewriter, 0);
+    let is_blind = |user: Op| {
+        user.is::<Dealloc>(rewriter)
+            || user.cast::<Store>(rewriter).is_some_and(|store| store.value(rewriter) != memref)
+    };
+    memref.users(rewriter).all(is_blind).then_some(())?;
+    memref.users(rewriter).collect::<Vec<_>>().into_iter().try_for_each(|user| rewriter.erase(user))?;
+    if let Some(realloc) = op.cast::<Realloc>(rewriter) {
+        // It was the end of its source's life too.
+        Dealloc::create(rewriter, realloc.source(rewriter));
+    }
+    rewriter.erase(op)
+}
+
+/// Dissolves a scope that releases nothing, or nothing sooner than the scope around it would.
+pub fn needless_scope(op: AllocaScope, rewriter: &mut Rewriter) -> Rewrite {
+    let ir: &Ir = rewriter;
+    let may_allocate = |inner: Op| match inner.effects(ir) {
+        _ if inner.is::<Alloc>(ir) => false,
+        Some(effects) => effects.iter().any(|effect| effect.kind == EffectKind::Allocate),
+        None => true,
+    };
+    let allocation = op.walk(ir, |inner| match inner {
+        _ if inner == *op => Walk::Enter,
+        _ if may_allocate(inner) => Walk::Stop,
+        _ if inner.has::<AllocationScope>(ir) => Walk::Skip,
+        _ => Walk::Enter,
+    });
+    let is_last = op.parent_region(ir)?.single_block(ir).is_some_and(|block| block.terminator(ir) == op.next(ir));
+    (allocation.is_none() || is_last && op.parent(ir)?.has::<AllocationScope>(ir)).then_some(())?;
+    let body = op.body_region(ir).single_block(ir)?;
+    let end = body.last_op(ir).filter(|end| end.successor_count(ir) == 0)?;
+    let results = end.operands(ir);
+    rewriter.erase(end)?;
+    body.inline_at(rewriter, InsertionPoint::Before(*op), &[]);
+    rewriter.replace(op, results)
+}
+
+/// Removes a copy of a buffer onto itself, or of no elements.
+pub fn idle_copy(op: Copy, rewriter: &mut Rewriter) -> Rewrite {
+    let sides = [op.source(rewriter), op.target(rewriter)];
+    let is_empty = sides.iter().any(|side| side.ty(rewriter).shape(rewriter).is_some_and(|shape| shape.contains(&0)));
+    (sides[0] == sides[1] || is_empty).then_some(())?;
+    rewriter.erase(op)
+}
+
+/// Copies past a cast that changes only the layout.
+pub fn copy_of_cast(op: Copy, rewriter: &mut Rewriter) -> Rewrite {
+    let sides = [op.source(rewriter), op.target(rewriter)];
+    let new = sides.map(|side| {
+        let same_shape = |source: &Value| source.ty(rewriter).shape(rewriter) == side.ty(rewriter).shape(rewriter);
+        before_cast(rewriter, side).filter(same_shape).unwrap_or(side)
+    });
+    (new != sides).then(|| op.set_operands(rewriter, &new))
+}
