@@ -86,7 +86,7 @@ pub(super) fn expanded(
     shape: &[i64],
     groups: &[Vec<i64>],
 ) -> Option<MemRefType> {
-    if source.layout.is_none() {
+    if source.has_identity_layout(context) {
         return Some(like(context, source, shape, None));
     }
     let layout = source.strided_layout(context)?;
@@ -103,7 +103,7 @@ pub(super) fn expanded(
 /// The type of `source` with each group of dimensions merged, unless a group is known to have gaps.
 pub(super) fn collapsed(context: &Context, source: &MemRefType, groups: &[Vec<i64>]) -> Option<MemRefType> {
     let shape = super::reassociation::collapse(&source.shape, groups);
-    if source.layout.is_none() {
+    if source.has_identity_layout(context) {
         return Some(like(context, source, &shape, None));
     }
     let layout = source.strided_layout(context)?;

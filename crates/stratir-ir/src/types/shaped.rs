@@ -86,6 +86,14 @@ impl MemRefType {
         Type::new(context, TypeKind::MemRef(self))
     }
 
+    /// Whether the layout maps each index to itself, as the default one does. At rank 1, `strided<[1]>` does too.
+    pub fn has_identity_layout(&self, context: &Context) -> bool {
+        self.layout.is_none_or(|layout| match layout.kind(context) {
+            AttributeKind::Strided(layout) => layout.strides == [1] && layout.offset == 0,
+            _ => false,
+        })
+    }
+
     /// The layout as strides and an offset, in elements, if it can be put that way.
     pub fn strided_layout(&self, context: &Context) -> Option<StridedLayout> {
         match self.layout.map(|layout| layout.kind(context)) {

@@ -13,7 +13,7 @@ const SIZES: i64 = 3;
 const STRIDES: i64 = 4;
 
 /// The bytes of a pointer on the platforms that there are.
-const POINTER_BYTES: i64 = 8;
+pub(super) const POINTER_BYTES: i64 = 8;
 
 /// A ranked memref: `{ allocated pointer, aligned pointer, offset, [sizes], [strides] }`, without the arrays at rank 0.
 ///
@@ -57,6 +57,11 @@ impl Descriptor {
         offset set_offset () [OFFSET] "the offset of the first element, in elements";
         size set_size (dimension) [SIZES, dimension as i64] "the size of a dimension";
         stride set_stride (dimension) [STRIDES, dimension as i64] "the stride of a dimension, in elements";
+    }
+
+    /// Reads the array of all sizes, which a descriptor of rank 0 does not have.
+    pub(super) fn sizes(self, builder: &mut impl Build) -> Value {
+        llvm::ExtractValue::at(builder, self.0, &[SIZES])
     }
 
     /// The type of the offset, sizes and strides.

@@ -9,9 +9,10 @@ mod elementwise;
 mod func;
 mod index;
 mod math;
+mod memref;
 mod types;
-mod vector;
 mod ub;
+mod vector;
 
 use stratir::prelude::*;
 use stratir_ir::DenseElements;
@@ -24,9 +25,10 @@ pub use self::elementwise::elementwise;
 pub use self::func::{ConvertFuncToLlvm, RequestCWrappers};
 pub use self::index::ConvertIndexToLlvm;
 pub use self::math::ConvertMathToLlvm;
-pub use self::vector::ConvertVectorToLlvm;
+pub use self::memref::{FinalizeMemRefToLlvm, RankedOperand};
 pub use self::types::pointer_into;
 pub use self::ub::ConvertUbToLlvm;
+pub use self::vector::ConvertVectorToLlvm;
 use crate::dialect as llvm;
 
 /// The choices that all lowerings of one program must share.
@@ -114,6 +116,7 @@ impl Pass for ConvertToLlvm {
     "llvm-lowerings",
     passes(
         ConvertToLlvm,
+        FinalizeMemRefToLlvm,
         ConvertArithToLlvm,
         ConvertUbToLlvm,
         ConvertCfToLlvm,
@@ -131,6 +134,7 @@ impl Pass for ConvertToLlvm {
         ToLlvm::new("vector", vector::populate),
         ToLlvm::new("cf", cf::populate),
         ToLlvm::new("func", func::populate),
+        ToLlvm::new("memref", memref::populate),
     )
 )]
 pub(crate) struct Lowerings;

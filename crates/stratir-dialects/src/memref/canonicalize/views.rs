@@ -41,7 +41,11 @@ fn rebuild_subview(op: SubView, rewriter: &mut Rewriter, source: Value, slice: &
 }
 
 pub fn subview_of_constants(op: SubView, rewriter: &mut Rewriter) -> Rewrite {
-    rebuild_subview(op, rewriter, op.source(rewriter), &constant_slice(rewriter, &op.slice(rewriter))?)
+    let (old, mut new) = (op.slice(rewriter), constant_slice(rewriter, &op.slice(rewriter))?);
+    // As in MLIR, a stride of 0 stays an operand.
+    new.strides.iter_mut().zip(&old.strides).filter(|(new, _)| **new == 0.into()).for_each(|(new, &old)| *new = old);
+    (new != old).then_some(())?;
+    rebuild_subview(op, rewriter, op.source(rewriter), &new)
 }
 
 pub fn subview_of_cast(op: SubView, rewriter: &mut Rewriter) -> Rewrite {
@@ -131,7 +135,7 @@ fn compose(outer: &[Vec<i64>], inner: &[Vec<i64>]) -> Vec<Vec<i64>> {
 }
 
 fn is_row_major(ir: &Ir, memref: Value) -> bool {
-    ranked(ir, memref).layout.is_none()
+    ranked(ir, memref).has_identity_layout(ir)
 }
 
 pub fn collapse_twice(op: CollapseShape, rewriter: &mut Rewriter) -> Rewrite {
@@ -148,6 +152,39 @@ pub fn expand_twice(op: ExpandShape, rewriter: &mut Rewriter) -> Rewrite {
     op.set_reassociation(rewriter, compose(&inner.reassociation(rewriter), &op.reassociation(rewriter)));
     op.set_operand(rewriter, 0, inner.src(rewriter));
     Some(())
+}
+
+/// For each of the `coarse` groups, the `fine` ones that make it up; `None` if one of those straddles two.
+fn regroup(coarse: &[Vec<i64>], fine: &[Vec<i64>]) -> Option<Vec<Vec<i64>>> {
+    let mut next = 0;
+    let members = |group: &Vec<i64>| {
+        let count = fine[next..].iter().position(|part| part.last() == group.last())? + 1;
+        next += count;
+        Some((next - count..next).map(|part| part as i64).collect())
+    };
+    coarse.iter().map(members).collect()
+}
+
+/// Goes from the source of an `expand_shape` to the result in one step.
+pub fn collapse_of_expand(op: CollapseShape, rewriter: &mut Rewriter) -> Rewrite {
+    let inner: ExpandShape = op.src(rewriter).defined_by(rewriter)?;
+    let (source, ty) = (inner.src(rewriter), op.result(rewriter).ty(rewriter));
+    is_row_major(rewriter, source).then_some(())?;
+    let (split, merged) = (inner.reassociation(rewriter), op.reassociation(rewriter));
+    let view = if split.len() > merged.len() {
+        CollapseShape::build(rewriter, ty, source, regroup(&merged, &split)?)
+    } else if split.len() < merged.len() {
+        let (groups, parts) = (regroup(&split, &merged)?, inner.sizes(rewriter));
+        let (shape, mut sizes) = (ty.shape(rewriter)?.to_vec(), Values::new());
+        for (group, _) in merged.iter().zip(&shape).filter(|&(_, &size)| size == DYNAMIC) {
+            let factors: Values = group.iter().map(|&at| parts[at as usize].materialize(rewriter)).collect();
+            sizes.extend(factors.into_iter().reduce(|a, b| arith::MulI::build(rewriter, a, b)));
+        }
+        ExpandShape::build(rewriter, ty, source, groups, &sizes, shape)
+    } else {
+        return None;
+    };
+    rewriter.replace(op, [view])
 }
 
 pub fn collapse_of_cast(op: CollapseShape, rewriter: &mut Rewriter) -> Rewrite {

@@ -265,7 +265,7 @@ impl ExpandShape {
     "memref.collapse_shape",
     traits(Pure),
     format = "$src $reassociation attr-dict `:` type($src) `into` type($result)",
-    verify = verify::collapse_shape, fold = fold::collapse_shape, canonicalize(canonicalize::collapse_twice, canonicalize::collapse_of_cast))]
+    verify = verify::collapse_shape, fold = fold::collapse_shape, canonicalize(canonicalize::collapse_twice, canonicalize::collapse_of_expand, canonicalize::collapse_of_cast))]
 pub struct CollapseShape {
     src: Operand<StridedMemRef>,
     /// For each dimension of the result, those of the source that it merges.

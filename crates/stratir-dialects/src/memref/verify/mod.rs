@@ -21,7 +21,7 @@ fn dynamic_sizes(op: Op, ir: &Ir, memref: Value, given: usize) -> Result<()> {
 
 fn row_major(op: Op, ir: &Ir, memrefs: [Value; 2]) -> Result<()> {
     for ty in memrefs.map(|memref| memref.ty(ir)) {
-        let is_plain = ty.as_memref(ir).is_none_or(|memref| memref.layout.is_none());
+        let is_plain = ty.as_memref(ir).is_none_or(|memref| memref.has_identity_layout(ir));
         ensure!(is_plain, op, ir, "works only on memrefs with the default layout, not `{}`", ty.display(ir));
     }
     Ok(())
