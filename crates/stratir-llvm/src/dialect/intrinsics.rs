@@ -6,7 +6,7 @@ use stratir_ir::OpDefinition;
 use super::constraints::*;
 use super::ops::family;
 use super::syntax::Bundles;
-use super::{FastmathFlags, FpExceptionBehavior, Opcode, Pointer, RoundingMode};
+use super::{FastmathFlags, FpExceptionBehavior, Opcode, Pointer, RoundingMode, verify};
 
 /// A type that is part of the name of an overloaded intrinsic, as `f32` is of `llvm.sqrt.f32`.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -347,7 +347,7 @@ intrinsics! {
     }
 
     [format = "$cond `` custom<Bundles>($op_bundle_operands, type($op_bundle_operands), $op_bundle_sizes, $op_bundle_tags)
-        `:` type($cond) attr-dict"]
+        `:` type($cond) attr-dict", verify = verify::bundles]
     {
         cond: Operand<I1>,
         op_bundle_operands: Vec<Operand<Compatible>>,

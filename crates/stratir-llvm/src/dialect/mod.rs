@@ -5,17 +5,22 @@
 
 mod attributes;
 mod constraints;
+mod evaluate;
+mod fold;
 mod intrinsics;
 mod layout;
 mod opcode;
 mod ops;
+pub(crate) mod parameters;
 mod syntax;
 mod types;
+mod verify;
 
 use stratir::prelude::*;
 
 pub use self::attributes::*;
 pub use self::constraints::is_compatible;
+pub(crate) use self::evaluate::{evaluate, resize};
 pub use self::intrinsics::*;
 pub use self::layout::Layout;
 pub use self::opcode::Opcode;

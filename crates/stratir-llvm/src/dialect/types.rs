@@ -186,3 +186,13 @@ pub fn member_type(context: &Context, aggregate: Type, position: impl IntoIterat
         None => ty.downcast::<Struct>(context)?.fields().get(usize::try_from(index).ok()?).copied(),
     })
 }
+
+/// How many values nested arrays and vectors hold in all, and their type.
+pub(crate) fn leaves(context: &Context, mut ty: Type) -> (u64, Type) {
+    let mut count = 1u64;
+    while let Some(array) = ty.downcast::<Array>(context) {
+        (count, ty) = (count.saturating_mul(array.length), array.element);
+    }
+    let lanes = ty.as_vector(context).into_iter().flat_map(|vector| &vector.shape);
+    (lanes.fold(count, |count, &lanes| count.saturating_mul(lanes as u64)), ty.scalar(context))
+}

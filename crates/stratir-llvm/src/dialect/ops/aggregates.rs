@@ -3,8 +3,8 @@
 use stratir::prelude::*;
 
 use crate::dialect::constraints::*;
-use crate::dialect::member_type;
 use crate::dialect::syntax::MemberType;
+use crate::dialect::{fold, member_type, verify};
 
 /// A member of a struct or array, however deeply nested.
 ///
@@ -14,9 +14,9 @@ use crate::dialect::syntax::MemberType;
 #[op(
     "llvm.extractvalue",
     traits(Pure),
-    format = "$container `` $position attr-dict `:` type($container) ` `",
-    infer = ExtractValue::infer
-)]
+    format = "$container `` $position attr-dict `:` type($container)
+        custom<MemberType>(type($res), ref(type($container)), ref($position))",
+    infer = ExtractValue::infer, fold = fold::extract_value)]
 pub struct ExtractValue {
     container: Operand<Aggregate>,
     position: Property<Vec<i64>>,
@@ -54,8 +54,7 @@ pub(crate) fn member_at(context: &Context, container: Type, position: Option<Att
     "llvm.insertvalue",
     traits(Pure),
     format = "$value `,` $container `` $position attr-dict `:` type($container)
-        custom<MemberType>(type($value), ref(type($container)), ref($position))"
-)]
+        custom<MemberType>(type($value), ref(type($container)), ref($position))", verify = verify::insert_value)]
 pub struct InsertValue {
     container: Operand<Aggregate>,
     value: Operand<FirstClass>,
@@ -109,8 +108,7 @@ pub struct InsertElement {
     "llvm.shufflevector",
     traits(Pure),
     format = "$v1 `,` $v2 $mask attr-dict `:` type($v1) ` `",
-    infer = ShuffleVector::infer
-)]
+    infer = ShuffleVector::infer, verify = verify::shuffle, fold = fold::shuffle)]
 pub struct ShuffleVector {
     v1: Operand<Vector>,
     #[same_type(v1)]

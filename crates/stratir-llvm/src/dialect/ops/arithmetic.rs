@@ -5,7 +5,9 @@ use stratir::prelude::*;
 use super::family;
 use crate::dialect::constraints::*;
 use crate::dialect::syntax::Quoted;
-use crate::dialect::{Dereferenceable, FCmpPredicate, FastmathFlags, ICmpPredicate, IntegerOverflowFlags, Pointer};
+use crate::dialect::{
+    Dereferenceable, FCmpPredicate, FastmathFlags, ICmpPredicate, IntegerOverflowFlags, Pointer, fold, verify,
+};
 
 family! {
     "llvm." [format = "$lhs `,` $rhs (`overflow` `<` $overflow_flags^ `>`)? attr-dict `:` type($res)"]
@@ -18,7 +20,7 @@ family! {
     Add "add" "Adds integers." (traits(Pure, SameType, Commutative));
     Sub "sub" "Subtracts integers." (traits(Pure, SameType));
     Mul "mul" "Multiplies integers." (traits(Pure, SameType, Commutative));
-    Shl "shl" "Shifts left; by the width or more, the result is poison." (traits(Pure, SameType));
+    Shl "shl" "Shifts left; by the width or more, the result is poison." (traits(Pure, SameType), fold = fold::constants);
 }
 
 family! {
@@ -47,7 +49,7 @@ family! {
 }
 
 /// The bits that are set in either operand.
-#[op("llvm.or", traits(Pure, SameType), format = "(`disjoint` $is_disjoint^)? $lhs `,` $rhs attr-dict `:` type($res)")]
+#[op("llvm.or", traits(Pure, SameType), format = "(`disjoint` $is_disjoint^)? $lhs `,` $rhs attr-dict `:` type($res)", fold = fold::constants)]
 pub struct Or {
     lhs: Operand<Integers>,
     rhs: Operand<Integers>,
@@ -87,7 +89,7 @@ pub struct FNeg {
 /// ```mlir
 /// %less = llvm.icmp "slt" %a, %b : i32
 /// ```
-#[op("llvm.icmp", traits(Pure), format = "custom<Quoted>($predicate) $lhs `,` $rhs attr-dict `:` type($lhs)")]
+#[op("llvm.icmp", traits(Pure), format = "custom<Quoted>($predicate) $lhs `,` $rhs attr-dict `:` type($lhs)", fold = fold::compare)]
 pub struct ICmp {
     predicate: Property<ICmpPredicate>,
     lhs: Operand<Lanes<Either<SignlessInteger, Pointer>>>,
@@ -151,15 +153,17 @@ macro_rules! casts {
 }
 
 casts! {
-    SExt "sext" Integers => Integers, "Widens an integer with copies of its sign.";
+    SExt "sext" Integers => Integers, "Widens an integer with copies of its sign." (verify = verify::extension);
     FPTrunc "fptrunc" Floats => Floats, "Rounds a float to a narrower format.";
     FPExt "fpext" Floats => Floats, "Widens a float, exactly.";
     FPToSI "fptosi" Floats => Integers, "Rounds toward zero to a signed integer; poison if that does not fit.";
     FPToUI "fptoui" Floats => Integers, "Rounds toward zero to an unsigned integer; poison if that does not fit.";
     SIToFP "sitofp" Integers => Floats, "The float nearest to a signed integer.";
     PtrToInt "ptrtoint" Pointers => Integers, "The address that a pointer holds.";
-    Bitcast "bitcast" Lanes<Scalar> => Lanes<Scalar>, "The same bits as another type of the same size.";
-    AddrSpaceCast "addrspacecast" Pointers => Pointers, "A pointer to the same place, in another address space.";
+    Bitcast "bitcast" Lanes<Scalar> => Lanes<Scalar>, "The same bits as another type of the same size."
+        (verify = verify::bitcast, fold = fold::cast);
+    AddrSpaceCast "addrspacecast" Pointers => Pointers, "A pointer to the same place, in another address space."
+        (fold = fold::cast);
 }
 
 /// Drops the high bits of an integer.
@@ -177,7 +181,7 @@ pub struct Trunc {
 }
 
 /// Widens an integer with zeros.
-#[op("llvm.zext", traits(Pure), format = "(`nneg` $non_neg^)? $arg attr-dict `:` type($arg) `to` type($res)")]
+#[op("llvm.zext", traits(Pure), format = "(`nneg` $non_neg^)? $arg attr-dict `:` type($arg) `to` type($res)", verify = verify::extension, fold = fold::constants)]
 pub struct ZExt {
     arg: Operand<Integers>,
     /// Makes the result poison if the operand's top bit is set.

@@ -5,18 +5,18 @@ use stratir_ir::ConstantValue;
 
 use super::family;
 use crate::dialect::constraints::Compatible;
-use crate::dialect::{Pointer, PoisonValue, UndefValue, ZeroValue};
+use crate::dialect::{Pointer, PoisonValue, UndefValue, ZeroValue, verify};
 
 /// A number, a vector or array of numbers, a string, or a struct given as a list of its fields.
 ///
-/// The result's type decides: an integer is cut or sign-extended to it, and a float whose format LLVM lacks
+/// The result's type decides: an integer is cut or extended to it, and a float whose format LLVM lacks
 /// gives its bits as an integer.
 ///
 /// ```mlir
 /// %one = llvm.mlir.constant(1 : index) : i64
 /// %ramp = llvm.mlir.constant(dense<[0.0, 1.0]> : vector<2xf32>) : vector<2xf32>
 /// ```
-#[op("llvm.mlir.constant", traits(Pure, ConstantLike), format = "`(` $value `)` attr-dict `:` type($res)")]
+#[op("llvm.mlir.constant", traits(Pure, ConstantLike), format = "`(` $value `)` attr-dict `:` type($res)", verify = verify::constant)]
 pub struct Constant {
     value: Property<Attribute>,
     res: Output<Compatible>,
@@ -72,8 +72,7 @@ stands_for!(Undef UndefValue Poison PoisonValue Zero ZeroValue);
     "llvm.mlir.addressof",
     traits(Pure, ConstantLike),
     interfaces(ConstantValue),
-    format = "$global_name attr-dict `:` type($res)"
-)]
+    format = "$global_name attr-dict `:` type($res)", verify_symbols = verify::address_of)]
 pub struct AddressOf {
     global_name: Property<FlatSymbol>,
     res: Output<Pointer>,

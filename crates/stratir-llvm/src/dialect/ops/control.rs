@@ -3,13 +3,12 @@
 use std::ops::Range;
 
 use stratir::prelude::*;
-use stratir_ir::DenseElements;
+use stratir_dialects::cf::{Case, switch};
 use stratir_ir::interfaces::{self, Branch, Callee};
-use stratir_ir::number::ApInt;
 
 use crate::dialect::constraints::Compatible;
 use crate::dialect::syntax::{self, SwitchCases};
-use crate::dialect::{CConv, FastmathFlags, Func, Function, LoopAnnotation, MemoryAccess, TailCallKind};
+use crate::dialect::{CConv, FastmathFlags, Func, Function, LoopAnnotation, MemoryAccess, TailCallKind, verify};
 
 /// Goes to another block.
 #[op(
@@ -41,8 +40,7 @@ impl Branch for Br {
     interfaces(Branch),
     format = "$condition (`weights` `(` $branch_weights^ `)`)?
         `,` $true_dest (`(` $true_dest_operands^ `:` type($true_dest_operands) `)`)?
-        `,` $false_dest (`(` $false_dest_operands^ `:` type($false_dest_operands) `)`)? attr-dict"
-)]
+        `,` $false_dest (`(` $false_dest_operands^ `:` type($false_dest_operands) `)`)? attr-dict", verify = verify::weights)]
 pub struct CondBr {
     condition: Operand<I1>,
     true_dest_operands: Vec<Operand<Compatible>>,
@@ -82,8 +80,7 @@ impl Branch for CondBr {
     interfaces(Branch),
     format = "$value `:` type($value) `,` $default_destination (`(` $default_operands^ `:` type($default_operands) `)`)?
         custom<SwitchCases>($case_values, $case_destinations, $case_operands, type($case_operands), $case_operand_segments)
-        attr-dict"
-)]
+        attr-dict", verify = verify::switch)]
 pub struct Switch {
     value: Operand<SignlessInteger>,
     default_operands: Vec<Operand<AnyType>>,
@@ -98,9 +95,6 @@ pub struct Switch {
     case_destinations: Vec<Successor>,
 }
 
-/// One case of a [`Switch`]: its value, where it goes, and what it passes there.
-pub type SwitchCase = (ApInt, Block, Values);
-
 impl Switch {
     /// Makes the op from a list of cases, whose values are as wide as `value`.
     #[track_caller]
@@ -109,57 +103,31 @@ impl Switch {
         value: Value,
         default: Block,
         default_operands: &[Value],
-        cases: &[SwitchCase],
+        cases: &[Case],
     ) -> Self {
-        let operands: Vec<_> = cases.iter().flat_map(|case| &case.2).copied().collect();
-        let (segments, blocks): (_, Vec<_>) = cases.iter().map(|case| (case.2.len() as i32, case.1)).unzip();
-        let values = Self::pack(builder, value.ty(builder), cases.iter().map(|case| case.0.clone()).collect());
-        let op = Self::create(builder, value, default_operands, &operands, segments, default, &blocks);
-        op.set_case_values(builder, values);
+        let op = Self::create(builder, value, default_operands, &[], Vec::new(), default, &switch::destinations(cases));
+        switch::fill(*op, builder.ir_mut(), cases);
         op
     }
 
-    pub(crate) fn pack(context: &Context, ty: Type, values: Vec<ApInt>) -> Option<Attribute> {
-        let vector = (!values.is_empty()).then(|| VectorType::new(&[values.len() as i64], ty).intern(context))?;
-        let scalars = values.into_iter().map(|value| Attribute::new(context, AttributeKind::Integer(value, ty)));
-        Some(DenseElements::from_scalars(context, vector, scalars).ok()?.intern(context))
-    }
-
     /// The cases, without the default.
-    pub fn cases(self, ir: &Ir) -> Vec<SwitchCase> {
-        let values = self.case_values(ir).and_then(|values| values.as_dense(ir)?.integers(ir));
-        let mut operands = self.case_operands(ir).into_iter();
-        let edges = self.case_destinations(ir).into_iter().zip(self.case_operand_segments(ir));
-        let cases = values.into_iter().flatten().zip(edges);
-        cases.map(|(value, (block, count))| (value, block, operands.by_ref().take(count as usize).collect())).collect()
+    pub fn cases(self, ir: &Ir) -> Vec<Case> {
+        switch::cases(*self, ir)
     }
 }
 
 impl Branch for Switch {
     fn forwarded(&self, ir: &Ir, index: usize) -> Range<usize> {
-        let Some(case) = index.checked_sub(1) else { return self.field_range(ir, Self::DEFAULT_OPERANDS) };
-        let all = self.field_range(ir, Self::CASE_OPERANDS);
-        if all.is_empty() {
-            return all;
-        }
-        let sizes = self.field_attribute(ir, Self::CASE_OPERAND_SEGMENTS).and_then(|sizes| sizes.as_i32_array(ir));
-        let sizes = sizes.into_iter().flatten().take(case + 1);
-        sizes.fold(all.start..all.start, |before, size| before.end..all.end.min(before.end + size.max(0) as usize))
+        switch::forwarded(**self, ir, index)
     }
 
     fn set_forwarded(&self, ir: &mut Ir, index: usize, values: &[Value]) {
-        let Some(case) = index.checked_sub(1) else { return self.set_values(ir, Self::DEFAULT_OPERANDS, values) };
-        let (old, first) = (self.forwarded(ir, index), self.field_range(ir, Self::CASE_OPERANDS).start);
-        let (mut operands, mut sizes) = (self.case_operands(ir).to_vec(), self.case_operand_segments(ir));
-        operands.splice(old.start - first..old.end - first, values.iter().copied());
-        sizes[case] = values.len() as i32;
-        self.set_values(ir, Self::CASE_OPERANDS, &operands);
-        self.set_case_operand_segments(ir, sizes);
+        switch::set_forwarded(**self, ir, index, values);
     }
 }
 
 /// Ends a function or the initializer of a global, and gives its value.
-#[op("llvm.return", traits(Pure, ReturnLike), format = "attr-dict ($arg^ `:` type($arg))?")]
+#[op("llvm.return", traits(Pure, ReturnLike), format = "attr-dict ($arg^ `:` type($arg))?", verify = verify::return_)]
 pub struct Return {
     arg: Option<Operand<Compatible>>,
 }
@@ -175,7 +143,7 @@ pub struct Unreachable {}
 /// llvm.call %callback(%y) : !llvm.ptr, (f32) -> ()
 /// %n = llvm.call @printf(%format, %i) vararg(!llvm.func<i32 (ptr, ...)>) : (!llvm.ptr, i32) -> i32
 /// ```
-#[op("llvm.call", interfaces(interfaces::Call), parse = syntax::parse_call, print = syntax::print_call)]
+#[op("llvm.call", interfaces(interfaces::Call), parse = syntax::parse_call, print = syntax::print_call, verify = verify::call, verify_symbols = verify::callee)]
 pub struct Call {
     /// The type of the callee, if that is variadic.
     var_callee_type: Option<Property<TypeOf<Function>>>,

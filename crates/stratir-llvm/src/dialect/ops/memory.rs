@@ -5,7 +5,7 @@ use stratir_ir::{Effect, EffectKind, Effects, MemoryEffects};
 
 use crate::dialect::constraints::*;
 use crate::dialect::syntax::{self, GepIndices};
-use crate::dialect::{AtomicBinOp, AtomicOrdering, Dereferenceable, GepNoWrapFlags, Pointer};
+use crate::dialect::{AtomicBinOp, AtomicOrdering, Dereferenceable, GepNoWrapFlags, Pointer, fold, verify};
 
 /// Room on the stack for some values of one type, until the function returns.
 ///
@@ -42,8 +42,7 @@ impl Alloca {
     interfaces(MemoryEffects),
     format = "(`volatile` $volatile^)? $addr (`atomic` (`syncscope` `(` $syncscope^ `)`)? $ordering^)?
         (`invariant` $invariant^)? (`invariant_group` $invariant_group^)? (`dereferenceable` `` $dereferenceable^)?
-        attr-dict `:` type($addr) `->` type($res)"
-)]
+        attr-dict `:` type($addr) `->` type($res)", verify = verify::load)]
 pub struct Load {
     addr: Operand<Pointer>,
     /// What the address is a multiple of; without it, the alignment of the type.
@@ -69,8 +68,7 @@ pub struct Load {
     "llvm.store",
     interfaces(MemoryEffects),
     format = "(`volatile` $volatile^)? $value `,` $addr (`atomic` (`syncscope` `(` $syncscope^ `)`)? $ordering^)?
-        (`invariant_group` $invariant_group^)? attr-dict `:` type($value) `,` type($addr)"
-)]
+        (`invariant_group` $invariant_group^)? attr-dict `:` type($value) `,` type($addr)", verify = verify::store)]
 pub struct Store {
     value: Operand<Loadable>,
     addr: Operand<Pointer>,
@@ -116,8 +114,7 @@ impl MemoryEffects for Store {
     "llvm.getelementptr",
     traits(Pure),
     format = "($no_wrap_flags^)? $base `[` custom<GepIndices>($dynamic_indices, $raw_constant_indices) `]` attr-dict
-        `:` functional-type(operands, results) `,` $elem_type"
-)]
+        `:` functional-type(operands, results) `,` $elem_type", verify = verify::gep, fold = fold::gep)]
 pub struct Gep {
     base: Operand<Pointers>,
     dynamic_indices: Vec<Operand<Integers>>,
@@ -208,8 +205,7 @@ impl Gep {
 #[op(
     "llvm.atomicrmw",
     format = "(`volatile` $volatile^)? $bin_op $ptr `,` $val (`syncscope` `(` $syncscope^ `)`)? $ordering attr-dict
-        `:` type($ptr) `,` type($val)"
-)]
+        `:` type($ptr) `,` type($val)", verify = verify::atomic_rmw)]
 pub struct AtomicRmw {
     bin_op: Property<AtomicBinOp>,
     ptr: Operand<Pointer>,
@@ -227,8 +223,7 @@ pub struct AtomicRmw {
 #[op(
     "llvm.cmpxchg",
     format = "(`weak` $weak^)? (`volatile` $volatile^)? $ptr `,` $cmp `,` $val (`syncscope` `(` $syncscope^ `)`)?
-        $success_ordering $failure_ordering attr-dict `:` type($ptr) `,` type($val)"
-)]
+        $success_ordering $failure_ordering attr-dict `:` type($ptr) `,` type($val)", verify = verify::compare_exchange)]
 pub struct AtomicCmpXchg {
     ptr: Operand<Pointer>,
     #[same_type(val)]
@@ -247,7 +242,7 @@ pub struct AtomicCmpXchg {
 }
 
 /// Orders the accesses to memory before it against those after it.
-#[op("llvm.fence", format = "(`syncscope` `(` $syncscope^ `)`)? $ordering attr-dict")]
+#[op("llvm.fence", format = "(`syncscope` `(` $syncscope^ `)`)? $ordering attr-dict", verify = verify::fence)]
 pub struct Fence {
     ordering: Property<AtomicOrdering>,
     syncscope: Option<Property<Name>>,

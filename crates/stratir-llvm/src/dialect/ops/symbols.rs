@@ -5,7 +5,7 @@ use stratir_ir::{SymbolTable, interfaces};
 
 use crate::dialect::{
     Array, CConv, FramePointerKind, Function, Linkage, MemoryAccess, TargetFeatures, UnnamedAddr, UnwindTableKind,
-    VScaleRange, Visibility, syntax,
+    VScaleRange, Visibility, syntax, verify,
 };
 
 /// A function: a definition if it has a body, and a declaration of an external one if not.
@@ -25,8 +25,7 @@ use crate::dialect::{
     traits(IsolatedFromAbove, DefinesSymbol, AllocationScope, AffineScope),
     interfaces(interfaces::Function),
     parse = syntax::parse_func,
-    print = syntax::print_func
-)]
+    print = syntax::print_func, verify = verify::func)]
 pub struct Func {
     sym_name: Property<SymbolName>,
     sym_visibility: Option<Property<Name>>,
@@ -167,8 +166,7 @@ impl interfaces::Function for Func {
     "llvm.mlir.global",
     traits(IsolatedFromAbove, DefinesSymbol, SingleBlock),
     parse = syntax::parse_global,
-    print = syntax::print_global
-)]
+    print = syntax::print_global, verify = verify::global, verify_regions = verify::initializer)]
 pub struct Global {
     global_type: Property<Type>,
     /// Says that it is never written.
@@ -207,8 +205,7 @@ impl Global {
 /// Functions to run before `main`, lowest priority first. Each has a global that it belongs to, or `#llvm.zero`.
 #[op(
     "llvm.mlir.global_ctors",
-    format = "`ctors` `=` $ctors `,` `priorities` `=` $priorities `,` `data` `=` $data attr-dict"
-)]
+    format = "`ctors` `=` $ctors `,` `priorities` `=` $priorities `,` `data` `=` $data attr-dict", verify = verify::structors, verify_symbols = verify::structor_symbols)]
 pub struct GlobalCtors {
     ctors: Property<ArrayOf<FlatSymbol>>,
     priorities: Property<ArrayOf<i32>>,
@@ -218,8 +215,7 @@ pub struct GlobalCtors {
 /// Functions to run after `main`, highest priority first. Each has a global that it belongs to, or `#llvm.zero`.
 #[op(
     "llvm.mlir.global_dtors",
-    format = "`dtors` `=` $dtors `,` `priorities` `=` $priorities `,` `data` `=` $data attr-dict"
-)]
+    format = "`dtors` `=` $dtors `,` `priorities` `=` $priorities `,` `data` `=` $data attr-dict", verify = verify::structors, verify_symbols = verify::structor_symbols)]
 pub struct GlobalDtors {
     dtors: Property<ArrayOf<FlatSymbol>>,
     priorities: Property<ArrayOf<i32>>,

@@ -1,10 +1,11 @@
 //! The hand-written syntax of instructions.
 
 use stratir::prelude::*;
+use stratir_dialects::cf::switch;
 
 use super::{parse_keyword, print_keyword};
 use crate::dialect::ops::{bundles, member_at};
-use crate::dialect::{Alloca, CConv, Call, Gep, GepIndex, Switch, TailCallKind, Void};
+use crate::dialect::{Alloca, CConv, Call, Gep, GepIndex, TailCallKind, Void};
 
 /// A keyword in quotes.
 pub struct Quoted;
@@ -28,7 +29,11 @@ impl Directive for MemberType {
     fn parse(parser: &mut OpParser, fields: &[Field]) -> Result<()> {
         let container = parser.type_of(fields[1]).expect("the format reads the container's type first");
         let member = member_at(parser.context(), container, parser.property(fields[2]));
-        let member = member.map_err(|fault| parser.op_error(fault))?;
+        // Upstream reports this at the token after the op, and tools that read its errors expect that place.
+        let member = member.map_err(|fault| {
+            let cause = parser.op_error(fault);
+            parser.error(cause.message()).note(cause.location(), "this is the op")
+        })?;
         parser.add_types(fields[0], [member]);
         Ok(())
     }
@@ -73,28 +78,14 @@ pub struct SwitchCases;
 
 impl Directive for SwitchCases {
     fn parse(parser: &mut OpParser, _: &[Field]) -> Result<()> {
-        let ty = parser.type_of(Switch::VALUE).filter(|ty| ty.is_signless_integer(parser.context()));
-        let ty = ty.ok_or_else(|| parser.op_error("needs a signless integer to switch on"))?;
-        let (mut values, mut sizes) = (Vec::new(), Vec::new());
-        parser.each("[", "]", |parser| {
-            values.push(parser.integer_of(ty)?);
-            parser.expect(":")?;
-            parser.successor(Switch::CASE_DESTINATIONS)?;
-            parser.successor_operands(Switch::CASE_OPERANDS).map(|count| sizes.push(count as i32))
-        })?;
-        parser.set_property(Switch::CASE_VALUES, Switch::pack(parser.context(), ty, values));
-        parser.set::<Vec<i32>>(Switch::CASE_OPERAND_SEGMENTS, sizes);
-        Ok(())
+        parser.expect("[")?;
+        switch::parse_cases(parser, !parser.at("]"))?;
+        parser.expect("]")
     }
 
     fn print(op: Op, ir: &Ir, printer: &mut Printer, _: &[Field]) {
         printer.put("[");
-        for (index, (value, block, operands)) in Switch::wrap(op).cases(ir).into_iter().enumerate() {
-            printer.put((index > 0).then_some(","));
-            printer.newline();
-            printer.display(format_args!("  {}: ", value.signed()));
-            printer.successor(block, &operands);
-        }
+        switch::print_cases(op, ir, printer, true);
         printer.newline();
         printer.put("]");
     }

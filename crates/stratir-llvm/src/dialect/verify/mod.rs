@@ -1,0 +1,9 @@
+//! The checks that the fields of ops cannot state.
+
+mod constants;
+mod instructions;
+mod symbols;
+
+pub use self::constants::*;
+pub use self::instructions::*;
+pub use self::symbols::*;
