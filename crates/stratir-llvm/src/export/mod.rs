@@ -1,1 +1,67 @@
-//! Export to LLVM IR text.
+//! Export to LLVM IR text, which LLVM 19 and later can read.
+//!
+//! All text goes straight into one buffer. Values and blocks are numbered, as LLVM itself prints them.
+
+mod attributes;
+mod body;
+mod constants;
+mod initializer;
+mod instructions;
+mod intrinsics;
+mod symbols;
+mod types;
+mod writer;
+
+use stratir::prelude::*;
+
+use self::writer::{Quoted, Writer};
+use crate::dialect::{Func, Global, Opcode};
+
+/// The text of a `.ll` file for a valid module of the LLVM dialect.
+///
+/// An op or type of another dialect is an error at its place, and so is what the dialect allows but LLVM does not,
+/// such as a `llvm.trunc` to a wider type. A constant that is written out in full, because it is neither zero nor
+/// stored in full already, may have at most 2^28 elements.
+///
+/// ```
+/// let context = stratir_ir::Context::new();
+/// stratir_llvm::register(&context);
+/// let ir = stratir_ir::Ir::parse(&context, "id.mlir", "llvm.func @id(%x: i32) -> i32 { llvm.return %x : i32 }")?;
+/// assert!(stratir_llvm::export::to_llvm_ir(&ir)?.contains("define i32 @id(i32 %0) {\n  ret i32 %0\n}"));
+/// # Ok::<(), stratir_ir::Diagnostic>(())
+/// ```
+pub fn to_llvm_ir(ir: &Ir) -> Result<String> {
+    let mut writer = Writer::new(ir);
+    writer.put("source_filename = \"LLVMDialectModule\"\n");
+    for (attribute, keyword) in [("llvm.data_layout", "datalayout"), ("llvm.target_triple", "triple")] {
+        let text = ir.root().attribute(ir, attribute).and_then(|text| text.as_name(ir));
+        writer.put(text.map(|text| ("target ", keyword, " = ", Quoted(text.as_bytes(ir)), "\n")));
+    }
+    let header_end = writer.out.len();
+
+    let (mut functions, mut constructors, mut destructors) = (Vec::new(), Vec::new(), Vec::new());
+    for op in ir.body().ops(ir) {
+        match Opcode::of(op, ir) {
+            Some(Opcode::Func) => functions.push(Func::wrap(op)),
+            Some(Opcode::Global) => writer.checked(op, |writer| writer.global(Global::wrap(op)))?,
+            Some(Opcode::GlobalCtors) => constructors.push(op),
+            Some(Opcode::GlobalDtors) => destructors.push(op),
+            Some(_) => return Err(op.error(ir, "must be inside a function to be exported")),
+            None => return Err(foreign(op, ir)),
+        }
+    }
+    writer.structors("ctors", &constructors);
+    writer.structors("dtors", &destructors);
+    for func in functions {
+        writer.checked(*func, |writer| writer.function(func))?;
+    }
+    Ok(writer.finish(header_end))
+}
+
+fn foreign(op: Op, ir: &Ir) -> Diagnostic {
+    op.error(ir, "is not in the LLVM dialect, so it cannot be exported").help(match op.name(ir) {
+        "builtin.unrealized_conversion_cast" => "`--reconcile-unrealized-casts` removes casts once all else is lowered",
+        "builtin.module" => "export each module by itself",
+        _ => "lower it first; `--convert-to-llvm` handles most dialects",
+    })
+}

@@ -1,0 +1,205 @@
+//! The blocks of a function: numbering, phis in place of arguments, and branches.
+//!
+//! Everything is numbered before anything is written, so blocks may come in any order.
+
+use foldhash::{HashMap, HashSet};
+use smallvec::{SmallVec, smallvec};
+use stratir::prelude::*;
+use stratir_ir::number::ApInt;
+
+use super::writer::{Bare, Spelt, Writer};
+use crate::dialect::{CondBr, Opcode, PoisonValue, Switch};
+
+/// One way out of a block.
+struct Edge {
+    /// For a case of a switch, its value.
+    case: Option<ApInt>,
+    target: Block,
+    values: Values,
+}
+
+/// LLVM wants the cases of a switch to differ, so one that an earlier case hides is left out.
+fn edges(op: Op, ir: &Ir, opcode: Opcode) -> SmallVec<[Edge; 2]> {
+    let edge = |index, values| Edge { case: None, target: op.successor(ir, index), values };
+    match opcode {
+        Opcode::Br => smallvec![edge(0, op.operands(ir))],
+        Opcode::CondBr => {
+            let branch = CondBr::wrap(op);
+            smallvec![edge(0, branch.true_dest_operands(ir)), edge(1, branch.false_dest_operands(ir))]
+        }
+        Opcode::Switch => {
+            let (switch, mut seen) = (Switch::wrap(op), HashSet::default());
+            let cases = switch.cases(ir).into_iter().filter(|case| seen.insert(case.value.clone()));
+            let cases =
+                cases.map(|case| Edge { case: Some(case.value), target: case.destination, values: case.operands });
+            std::iter::once(edge(0, switch.default_operands(ir))).chain(cases).collect()
+        }
+        _ => SmallVec::new(),
+    }
+}
+
+/// What is worked out about a block before it is written.
+#[derive(Default)]
+struct Plan {
+    label: u32,
+    /// Where its ops end in [`Layout::ops`].
+    end: usize,
+    /// The label that each of its edges goes to, and the value of that case.
+    exits: SmallVec<[(u32, Option<ApInt>); 2]>,
+    /// The label of each predecessor, and what that passes.
+    incoming: Vec<(u32, Values)>,
+    /// The last block that was found to branch here.
+    last_source: Option<usize>,
+}
+
+#[derive(Default)]
+struct Layout {
+    blocks: Vec<Plan>,
+    /// All ops but the constants, each with the number of its result.
+    ops: Vec<(Op, Opcode, Option<u32>)>,
+    /// A phi has one value for each predecessor, so a second edge between two blocks goes through a block of its own.
+    /// These are the labels of those blocks and of their targets.
+    detours: Vec<(u32, u32)>,
+    numbered: u32,
+}
+
+impl Layout {
+    fn number(&mut self) -> u32 {
+        self.numbered += 1;
+        self.numbered - 1
+    }
+
+    fn connect(&mut self, ir: &Ir, region: Region) {
+        let indices: HashMap<Block, usize> = region.blocks(ir).zip(0..).collect();
+        let mut start = 0;
+        for source in 0..self.blocks.len() {
+            let Plan { label, end, .. } = self.blocks[source];
+            let Some(&(op, opcode, _)) = self.ops[std::mem::replace(&mut start, end)..end].last() else { continue };
+            for Edge { case, target, values } in edges(op, ir, opcode) {
+                let target = indices[&target];
+                let (mut from, mut to) = (label, self.blocks[target].label);
+                if !values.is_empty() {
+                    if self.blocks[target].last_source.replace(source) == Some(source) {
+                        from = self.number();
+                        self.detours.push((from, std::mem::replace(&mut to, from)));
+                    }
+                    self.blocks[target].incoming.push((from, values));
+                }
+                self.blocks[source].exits.push((to, case));
+            }
+        }
+    }
+}
+
+impl Writer<'_> {
+    pub fn body(&mut self, region: Region) -> Result<()> {
+        let ir = self.ir;
+        let mut layout = self.lay_out(region)?;
+        layout.connect(ir, region);
+        let mut start = 0;
+        for (block, plan) in region.blocks(ir).zip(&layout.blocks) {
+            if !block.is_entry(ir) {
+                self.put(("\n", plan.label, ":\n"));
+                self.phis(block, plan);
+            }
+            for &(op, opcode, result) in &layout.ops[std::mem::replace(&mut start, plan.end)..plan.end] {
+                self.put(("  ", result.map(|number| ("%", number, " = "))));
+                self.checked(op, |writer| {
+                    if plan.exits.is_empty() || op.next(ir).is_some() {
+                        writer.instruction(op, opcode);
+                    } else {
+                        writer.branch(op, opcode, plan);
+                    }
+                    Ok(())
+                })?;
+                self.put("\n");
+            }
+        }
+        layout.detours.iter().for_each(|&(label, target)| self.put(("\n", label, ":\n  br label %", target, "\n")));
+        Ok(())
+    }
+
+    /// Gives each block and value its number, and each constant its text.
+    fn lay_out(&mut self, region: Region) -> Result<Layout> {
+        let (ir, mut layout) = (self.ir, Layout::default());
+        // A new table, since clearing one that a huge function has grown would cost that much for each small one.
+        self.values = HashMap::default();
+        self.inlined.clear();
+        for block in region.blocks(ir) {
+            let label = (!block.is_entry(ir)).then(|| layout.number());
+            for argument in block.arguments(ir) {
+                if label.is_some() && block.predecessors(ir).next().is_none() {
+                    self.inline(argument, PoisonValue {}.intern(ir));
+                } else {
+                    self.values.insert(argument, Spelt::Register(layout.number()));
+                }
+            }
+            let label = label.unwrap_or_else(|| layout.number());
+            for op in block.ops(ir) {
+                let opcode = Opcode::of(op, ir).ok_or_else(|| super::foreign(op, ir))?;
+                let result = (op.result_count(ir) > 0).then(|| op.result(ir, 0));
+                if let Some((result, value)) = result.and_then(|result| Some((result, result.constant(ir)?))) {
+                    self.checked(op, |writer| {
+                        writer.inline(result, value);
+                        Ok(())
+                    })?;
+                    continue;
+                }
+                let number = result.map(|_| layout.number());
+                self.values.extend(result.zip(number.map(Spelt::Register)));
+                layout.ops.push((op, opcode, number));
+            }
+            layout.blocks.push(Plan { label, end: layout.ops.len(), ..Plan::default() });
+        }
+        Ok(layout)
+    }
+
+    fn inline(&mut self, value: Value, constant: Attribute) {
+        let (start, kept) = (self.out.len(), self.inlined.len());
+        self.constant(value.ty(self.ir), constant);
+        self.inlined.push_str(&self.out[start..]);
+        self.out.truncate(start);
+        self.values.insert(value, Spelt::Inline(kept..self.inlined.len()));
+    }
+
+    fn phis(&mut self, block: Block, plan: &Plan) {
+        let ir = self.ir;
+        for (index, argument) in block.arguments(ir).into_iter().enumerate() {
+            let Some(&Spelt::Register(number)) = self.values.get(&argument) else { return };
+            let ty = argument.ty(ir);
+            self.put(("  %", number, " = "));
+            if plan.incoming.is_empty() {
+                // Only cases that were left out come here.
+                self.put(("freeze ", ty, " poison\n"));
+                continue;
+            }
+            self.put(("phi ", ty, " "));
+            self.separated(plan.incoming.iter().rev(), |writer, (label, values)| {
+                writer.put(("[ ", Bare(values[index]), ", %", *label, " ]"));
+            });
+            self.put("\n");
+        }
+    }
+
+    fn branch(&mut self, op: Op, opcode: Opcode, plan: &Plan) {
+        let ir = self.ir;
+        let label = |index: usize| ("label %", plan.exits[index].0);
+        match opcode {
+            Opcode::Br => self.put(("br ", label(0))),
+            Opcode::CondBr => self.put(("br ", op.operand(ir, 0), ", ", label(0), ", ", label(1))),
+            _ => {
+                let ty = op.operand(ir, 0).ty(ir);
+                self.put(("switch ", op.operand(ir, 0), ", ", label(0), " [\n"));
+                for (target, case) in &plan.exits[1..] {
+                    self.put(("    ", ty, " "));
+                    case.iter().for_each(|case| self.integer(ty, case, ty));
+                    self.put((", label %", *target, "\n"));
+                }
+                self.put("  ]");
+            }
+        }
+        if plan.exits.len() == op.successor_count(ir) {
+            self.branch_metadata(op);
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! The region of a global, folded to one constant.
+
+use foldhash::HashMap;
+use stratir::prelude::*;
+use stratir_ir::deeper;
+
+use super::constants::{MOST_EXPANDED, member, member_count};
+use super::instructions::mnemonic;
+use super::writer::Writer;
+use crate::dialect::{
+    Array, ExtractValue, Gep, GepIndex, InsertValue, Opcode, PoisonValue, ShuffleVector, UndefValue, ZeroValue,
+    evaluate, leaves,
+};
+
+#[derive(Clone)]
+enum Known {
+    Attribute(Attribute),
+    /// The text of a constant expression, which depends on addresses that only the linker knows.
+    Expression(String),
+    Members(Vec<Known>),
+}
+
+impl Known {
+    /// The members of a struct, array or vector of type `ty`.
+    fn open(&mut self, context: &Context, ty: Type) -> Option<&mut Vec<Self>> {
+        if let Self::Attribute(value) = *self {
+            let count = member_count(context, ty).filter(|&count| count <= MOST_EXPANDED)?;
+            let byte = |&byte: &u8| Self::Attribute(Attribute::integer(context, Type::I8, (byte as i8).into()));
+            let is_uniform = [ZeroValue::accepts, UndefValue::accepts, PoisonValue::accepts];
+            *self = match value.kind(context) {
+                AttributeKind::Array(items) => Self::Members(items.iter().copied().map(Self::Attribute).collect()),
+                AttributeKind::String(text) => Self::Members(text.as_bytes().iter().map(byte).collect()),
+                AttributeKind::Dense(dense) if leaves(context, ty).0 <= MOST_EXPANDED => Self::nested(
+                    context,
+                    ty,
+                    &mut (0..).map_while(|at| dense.splat_value(context).or(dense.scalar(context, at))),
+                )?,
+                _ if is_uniform.iter().any(|is| is(context, value)) => {
+                    Self::Members(vec![self.clone(); count as usize])
+                }
+                _ => return None,
+            };
+        }
+        if let Self::Members(members) = self { Some(members) } else { None }
+    }
+
+    fn nested(context: &Context, ty: Type, scalars: &mut impl Iterator<Item = Attribute>) -> Option<Self> {
+        if !ty.is::<Array>(context) && ty.as_vector(context).is_none() {
+            return scalars.next().map(Self::Attribute);
+        }
+        let members =
+            (0..member_count(context, ty)?).map(|index| Self::nested(context, member(context, ty, index), scalars));
+        deeper(|| members.collect::<Option<_>>().map(Self::Members))
+    }
+
+    fn at(&mut self, context: &Context, mut ty: Type, position: &[i64]) -> Option<&mut Self> {
+        position.iter().try_fold(self, |known, &index| {
+            let found = known.open(context, ty)?.get_mut(usize::try_from(index).ok()?)?;
+            ty = member(context, ty, index as u64);
+            Some(found)
+        })
+    }
+
+    fn attribute(&self) -> Option<Attribute> {
+        if let Self::Attribute(value) = *self { Some(value) } else { None }
+    }
+}
+
+impl Writer<'_> {
+    /// Writes the value that `block` returns.
+    pub fn initializer(&mut self, block: Block) -> Result<()> {
+        let (ir, mut known) = (self.ir, HashMap::<Value, Known>::default());
+        for op in block.ops(ir) {
+            let opcode = Opcode::of(op, ir).ok_or_else(|| super::foreign(op, ir))?;
+            // Moving a value to its only user keeps a chain of insertions linear.
+            let take =
+                |value: &Value| if value.has_one_use(ir) { known.remove(value) } else { known.get(value).cloned() };
+            let operands: Option<Vec<_>> = op.operands(ir).iter().map(take).collect();
+            if let (Opcode::Return, Some([value])) = (opcode, operands.as_deref()) {
+                self.known(op.operand(ir, 0).ty(ir), value);
+                break;
+            }
+            let folded =
+                self.checked(op, |writer| Ok(operands.and_then(|operands| writer.fold(op, opcode, operands))))?;
+            let folded = folded.ok_or_else(|| op.error(ir, "cannot be computed before the program runs"))?;
+            known.insert(op.result(ir, 0), folded);
+        }
+        Ok(())
+    }
+
+    fn fold(&mut self, op: Op, opcode: Opcode, mut operands: Vec<Known>) -> Option<Known> {
+        let ir = self.ir;
+        let index = |known: &Known| known.attribute()?.as_i64(ir);
+        let first = op.operand_types(ir).first().copied().unwrap_or(Type::NONE);
+        let position = match opcode {
+            Opcode::Constant | Opcode::Undef | Opcode::Poison | Opcode::Zero | Opcode::AddressOf => {
+                return op.result(ir, 0).constant(ir).map(Known::Attribute);
+            }
+            Opcode::Select => {
+                let picked = if index(&operands[0])? != 0 { 1 } else { 2 };
+                return Some(operands.swap_remove(picked));
+            }
+            Opcode::ShuffleVector => {
+                let lanes = [operands[0].open(ir, first)?.clone(), operands[1].open(ir, first)?.clone()].concat();
+                let poison = Known::Attribute(PoisonValue {}.intern(ir));
+                let pick =
+                    |lane| usize::try_from(lane).ok().and_then(|lane| lanes.get(lane)).unwrap_or(&poison).clone();
+                return Some(Known::Members(ShuffleVector::wrap(op).mask(ir).into_iter().map(pick).collect()));
+            }
+            Opcode::ExtractValue => ExtractValue::wrap(op).position(ir),
+            Opcode::InsertValue => InsertValue::wrap(op).position(ir),
+            Opcode::ExtractElement | Opcode::InsertElement => vec![index(&operands.pop()?)?],
+            _ => {
+                let numbers: Option<Vec<_>> = operands.iter().map(Known::attribute).collect();
+                let number = numbers.and_then(|numbers| evaluate(op, ir, opcode, &numbers));
+                return number.map(Known::Attribute).or_else(|| self.expression(op, opcode, &operands));
+            }
+        };
+        let mut operands = operands.into_iter();
+        let mut container = operands.next()?;
+        let place = container.at(ir, first, &position)?;
+        let Some(inserted) = operands.next() else { return Some(place.clone()) };
+        *place = inserted;
+        Some(container)
+    }
+
+    /// The few ops that LLVM still has as constant expressions.
+    fn expression(&mut self, op: Op, opcode: Opcode, operands: &[Known]) -> Option<Known> {
+        use Opcode::*;
+        let ir = self.ir;
+        if !matches!(opcode, Gep | Add | Sub | Xor | Trunc | PtrToInt | IntToPtr | Bitcast | AddrSpaceCast) {
+            return None;
+        }
+        let mut operands = op.operand_types(ir).into_iter().zip(operands);
+        let mut next = |writer: &mut Self| {
+            if let Some((ty, known)) = operands.next() {
+                writer.put((ty, " "));
+                writer.known(ty, known);
+            }
+        };
+        let text = self.aside(|writer| {
+            match opcode {
+                Gep => {
+                    let gep = self::Gep::wrap(op);
+                    writer.gep_keywords(gep);
+                    writer.put(("(", gep.elem_type(ir), ", "));
+                    next(writer);
+                    for index in gep.indices(ir) {
+                        writer.put(", ");
+                        if let GepIndex::Constant(index) = index { writer.put(("i32 ", index)) } else { next(writer) }
+                    }
+                }
+                Add | Sub | Xor => {
+                    writer.put((mnemonic(op, ir), " ("));
+                    writer.separated(0..2, |writer, _| next(writer));
+                }
+                _ => {
+                    writer.cast_keyword(op, opcode);
+                    writer.put(" (");
+                    next(writer);
+                    writer.put((" to ", op.result(ir, 0).ty(ir)));
+                }
+            }
+            writer.put(")");
+        });
+        Some(Known::Expression(text))
+    }
+
+    fn known(&mut self, ty: Type, known: &Known) {
+        match known {
+            Known::Attribute(value) => self.constant(ty, *value),
+            Known::Expression(text) => self.put(&**text),
+            Known::Members(members) => self.members(ty, |writer, ty, index| writer.known(ty, &members[index as usize])),
+        }
+    }
+}

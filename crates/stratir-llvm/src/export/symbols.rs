@@ -1,0 +1,98 @@
+//! Globals, and the headers of functions.
+
+use stratir::prelude::*;
+
+use super::writer::{Address, Quoted, Writer};
+use crate::dialect::{Func, Global, Linkage, Pointer, UnnamedAddr, Visibility};
+
+impl Writer<'_> {
+    /// Writes a keyword with a space after it, unless it is the empty one of a default.
+    fn keyword<E: Enumeration>(&mut self, value: Option<E>) {
+        self.put(value.map(Enumeration::keyword).filter(|word| !word.is_empty()).map(|word| (word, " ")));
+    }
+
+    fn linking(&mut self, linkage: Linkage, shows_external: bool, dso_local: bool, visibility: Visibility) {
+        self.keyword((linkage != Linkage::External || shows_external).then_some(linkage));
+        self.put(dso_local.then_some("dso_local "));
+        // What the linker never sees has no visibility.
+        self.keyword((!matches!(linkage, Linkage::Internal | Linkage::Private)).then_some(visibility));
+    }
+
+    pub fn global(&mut self, global: Global) -> Result<()> {
+        let ir = self.ir;
+        let (ty, linkage, value) = (global.global_type(ir), global.linkage(ir), global.value(ir));
+        let block = global.initializer(ir).entry(ir);
+        let is_declaration =
+            linkage == Linkage::ExternWeak || linkage == Linkage::External && value.is_none() && block.is_none();
+        self.put((Address(global.sym_name(ir)), " = "));
+        self.linking(linkage, is_declaration, global.dso_local(ir), global.linker_visibility(ir));
+        self.put(global.thread_local(ir).then_some("thread_local "));
+        self.keyword(global.unnamed_addr(ir));
+        self.put(Some(global.addr_space(ir)).filter(|&space| space != 0).map(|space| ("addrspace(", space, ") ")));
+        self.put(global.externally_initialized(ir).then_some("externally_initialized "));
+        self.put((if global.constant(ir) { "constant " } else { "global " }, ty, (!is_declaration).then_some(" ")));
+        match (value, block) {
+            _ if is_declaration => {}
+            (Some(value), _) => self.constant(ty, value),
+            (_, Some(block)) => self.initializer(block)?,
+            _ => self.put(if linkage == Linkage::Common { "zeroinitializer" } else { "undef" }),
+        }
+        self.put(global.section(ir).map(|section| (", section ", Quoted(section.as_bytes(ir)))));
+        self.alignment(", ", global.alignment(ir));
+        self.put("\n");
+        Ok(())
+    }
+
+    /// Writes the entries of all `llvm.mlir.global_ctors`, or of all `llvm.mlir.global_dtors`, as one array.
+    pub fn structors(&mut self, kind: &str, ops: &[Op]) {
+        let ir = self.ir;
+        let list = |op: Op, name| op.property(ir, name).and_then(|list| list.as_array(ir)).unwrap_or_default();
+        let entries =
+            ops.iter().flat_map(|&op| list(op, "priorities").iter().zip(list(op, kind)).zip(list(op, "data")));
+        if ops.is_empty() {
+            return;
+        }
+        let (count, pointer) = (entries.clone().count(), Pointer::ty(ir));
+        self.put(("@llvm.global_", kind, " = appending global [", count, " x { i32, ptr, ptr }] ["));
+        self.separated(entries, |writer, ((priority, &function), &data)| {
+            writer.put(("{ i32, ptr, ptr } { i32 ", priority.as_i64(ir)));
+            for address in [function, data] {
+                writer.put(", ptr ");
+                writer.constant(pointer, address);
+            }
+            writer.put(" }");
+        });
+        self.put("]\n");
+    }
+
+    pub fn function(&mut self, func: Func) -> Result<()> {
+        let ir = self.ir;
+        let (signature, is_declaration) = (func.ty(ir), func.is_declaration(ir));
+        self.put(if is_declaration { "\ndeclare " } else { "\ndefine " });
+        self.linking(func.linkage(ir), false, func.dso_local(ir), func.linker_visibility(ir));
+        self.calling_convention(func.cconv(ir));
+        self.parameter_attributes(func.field_attribute(ir, Func::RES_ATTRS), 0, "", " ");
+        self.put((signature.result, " ", Address(func.sym_name(ir)), "("));
+        self.separated(signature.parameters.iter().enumerate(), |writer, (index, &ty)| {
+            writer.put(ty);
+            writer.parameter_attributes(func.field_attribute(ir, Func::ARG_ATTRS), index, " ", "");
+            writer.put((!is_declaration).then_some((" %", index)));
+        });
+        self.end_parameters(signature);
+        self.put(func.unnamed_addr(ir).filter(|&kind| kind != UnnamedAddr::None).map(|kind| (" ", kind.keyword())));
+        self.function_attributes(*func);
+        self.put(func.section(ir).map(|section| (" section ", Quoted(section.as_bytes(ir)))));
+        self.alignment(" ", func.alignment(ir));
+        self.put(func.garbage_collector(ir).map(|name| (" gc ", Quoted(name.as_bytes(ir)))));
+        if is_declaration {
+            self.put("\n");
+            return Ok(());
+        }
+        self.put(func.personality(ir).map(|name| (" personality ptr ", Address(name))));
+        self.put(func.function_entry_count(ir).map(|count| (" !prof !{!\"function_entry_count\", i64 ", count, "}")));
+        self.put(" {\n");
+        self.body(func.body(ir))?;
+        self.put("}\n");
+        Ok(())
+    }
+}
