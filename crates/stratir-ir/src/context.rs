@@ -2,7 +2,7 @@
 
 use std::any::Any;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
@@ -25,8 +25,6 @@ pub(crate) struct Shared {
     pub attributes: Interner<AttributeKind>,
     pub sources: SourceMap,
     pub next_distinct: AtomicU64,
-    /// How often each resource name has been asked for.
-    pub resource_names: Mutex<HashMap<String, u32>>,
     dialects: boxcar::Vec<Registered>,
     attached: boxcar::Vec<AttachedInterface>,
     allows_unregistered: AtomicBool,
@@ -46,7 +44,6 @@ impl Context {
             attributes: Interner::new(),
             sources: SourceMap::default(),
             next_distinct: AtomicU64::new(0),
-            resource_names: Mutex::default(),
             dialects: boxcar::Vec::new(),
             attached: boxcar::Vec::new(),
             allows_unregistered: AtomicBool::new(false),

@@ -1,8 +1,8 @@
 //! Constants of many numbers: dense elements, dense arrays and resources.
 
 use std::hash::{Hash, Hasher};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-use std::sync::{Arc, PoisonError};
 
 use super::bytes::{Bytes, Payload};
 use super::{Attribute, AttributeKind};
@@ -243,17 +243,9 @@ struct Blob {
 }
 
 impl Resource {
-    /// A resource with no data yet. A name that is taken in this context gets a numeric suffix.
-    pub fn new(context: &Context, name: &str) -> Self {
-        let mut taken = context.0.resource_names.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut unique = name.to_owned();
-        while taken.contains_key(&unique) {
-            let count = taken.entry(name.to_owned()).or_default();
-            *count += 1;
-            unique = format!("{name}_{count}");
-        }
-        taken.insert(unique.clone(), 0);
-        Self(Arc::new(Blob { name: unique, alignment: AtomicU32::new(1), payload: Payload::new(None) }))
+    /// A resource with no data yet. If several in one text have the same name, all but the first print with a suffix.
+    pub fn new(name: &str) -> Self {
+        Self(Arc::new(Blob { name: name.to_owned(), alignment: AtomicU32::new(1), payload: Payload::new(None) }))
     }
 
     /// The name.
@@ -292,6 +284,6 @@ impl Eq for Resource {}
 
 impl Hash for Resource {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
-        self.0.name.hash(hasher);
+        Arc::as_ptr(&self.0).hash(hasher);
     }
 }

@@ -159,7 +159,7 @@ impl<'s> Parser<'s> {
         if matches!(kind, TokenKind::Integer | TokenKind::Float) || !negative && (self.at("true") || self.at("false")) {
             return Ok(Literal { position, negative, kind, text: self.advance() });
         }
-        Err(self.expected("a number"))
+        Err(self.unexpected("a number"))
     }
 
     fn number(&mut self, ty: Option<Type>) -> Result<Attribute> {

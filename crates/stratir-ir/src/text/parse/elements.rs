@@ -218,7 +218,7 @@ impl<'s> Parser<'s> {
 
     pub(super) fn resource(&mut self) -> Result<Resource> {
         let name = self.word_or_string()?;
-        Ok(self.resources.entry(name).or_insert_with(|| Resource::new(self.context, name.as_str(self.context))).clone())
+        Ok(self.resources.entry(name).or_insert_with(|| Resource::new(name.as_str(self.context))).clone())
     }
 
     pub(super) fn dense_resource(&mut self, ty: Option<Type>) -> Result<AttributeKind> {

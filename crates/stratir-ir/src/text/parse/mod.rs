@@ -129,7 +129,14 @@ impl<'s> Parser<'s> {
     /// Consumes the next token, which must be `text`.
     #[inline]
     pub fn expect(&mut self, text: &str) -> Result<()> {
-        if self.eat(text) { Ok(()) } else { Err(self.expected(&format!("`{text}`"))) }
+        if self.eat(text) { Ok(()) } else { Err(self.missing(text)) }
+    }
+
+    /// Punctuation is usually forgotten at the end of a line, while a keyword is usually misspelt where it stands.
+    #[cold]
+    fn missing(&self, text: &str) -> Diagnostic {
+        let what = format!("`{text}`");
+        if lexer::is_word(text.as_bytes()) { self.unexpected(&what) } else { self.expected(&what) }
     }
 
     /// An error at the next token.
@@ -212,7 +219,7 @@ impl<'s> Parser<'s> {
 
     /// Any bare word.
     pub fn word(&mut self) -> Result<&'s str> {
-        if self.kind() == TokenKind::Word { Ok(self.advance()) } else { Err(self.expected("a name")) }
+        if self.kind() == TokenKind::Word { Ok(self.advance()) } else { Err(self.unexpected("a name")) }
     }
 
     /// One of `words`, bare or in quotes; gives its position among them. Consumes nothing if it fails.
@@ -220,7 +227,7 @@ impl<'s> Parser<'s> {
         let text = if self.kind() == TokenKind::String { self.peek().trim_matches('"') } else { self.peek() };
         let index = words.iter().position(|&word| word == text).ok_or_else(|| {
             let choices: Vec<_> = words.iter().map(|word| format!("`{word}`")).collect();
-            self.expected(&format!("one of {}", choices.join(", "))).suggest(text, words.iter().copied())
+            self.unexpected(&format!("one of {}", choices.join(", "))).suggest(text, words.iter().copied())
         })?;
         self.advance();
         Ok(index)
@@ -230,7 +237,7 @@ impl<'s> Parser<'s> {
     pub fn integer<T: TryFrom<i128>>(&mut self) -> Result<T> {
         let (position, sign) = (self.position(), if self.eat("-") { -1 } else { 1 });
         if self.kind() != TokenKind::Integer {
-            return Err(self.expected("an integer"));
+            return Err(self.unexpected("an integer"));
         }
         let text = self.advance();
         let magnitude = text.strip_prefix("0x").map_or_else(|| text.parse(), |hex| i128::from_str_radix(hex, 16));
@@ -255,7 +262,7 @@ impl<'s> Parser<'s> {
     /// `@name`
     pub fn symbol_name(&mut self) -> Result<Name> {
         if self.kind() != TokenKind::Symbol {
-            return Err(self.expected("a symbol such as `@name`"));
+            return Err(self.unexpected("a symbol such as `@name`"));
         }
         let name = &self.advance()[1..];
         Ok(Name::from_bytes(

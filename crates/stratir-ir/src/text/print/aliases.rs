@@ -8,7 +8,8 @@ use std::io;
 use foldhash::HashMap;
 
 use super::Printer;
-use crate::{Attribute, Bytes, Resource, Type};
+use super::metadata::ResourceNames;
+use crate::{Attribute, Bytes, Type};
 
 /// Text with holes, in the order of their offsets.
 #[derive(Default)]
@@ -57,8 +58,7 @@ pub(super) struct Aliases {
     /// The greatest depth among the parts, so far, of what is being printed.
     pub depth: u32,
     distinct_numbers: HashMap<u64, usize>,
-    /// The resources in use, in order and with repeats.
-    pub resources: Vec<Resource>,
+    pub resources: ResourceNames,
 }
 
 impl Printer<'_> {

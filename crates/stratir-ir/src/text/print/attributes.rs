@@ -141,9 +141,9 @@ impl Printer<'_> {
             AttributeKind::Sparse { indices, values, .. } => self.sparse(*indices, *values),
             AttributeKind::DenseResource(resource, _) => {
                 self.put("dense_resource<");
-                self.word_or_string(resource.name().as_bytes());
+                let name = self.aliases.resources.name_of(resource);
+                self.word_or_string(name.as_bytes());
                 self.put(">");
-                self.aliases.resources.push(resource.clone());
             }
             AttributeKind::Distinct(id, inner) => {
                 self.put("distinct[");

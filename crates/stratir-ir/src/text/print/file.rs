@@ -2,7 +2,6 @@
 
 use std::{fmt, io};
 
-use super::aliases::Hole;
 use super::names::Names;
 use super::{PrintOptions, Printer};
 use crate::traits::IsolatedFromAbove;
@@ -78,43 +77,5 @@ impl<'a> Printer<'a> {
         printer.names = Names::of(ir, op.naming_scope(ir), options.generic);
         printer.op(op);
         printer
-    }
-
-    fn metadata(&mut self, ir: &Ir) {
-        let mut seen = foldhash::HashSet::default();
-        let used = std::mem::take(&mut self.aliases.resources);
-        let mut open = None;
-        for (resource, bytes) in
-            used.iter().filter(|used| seen.insert(used.name())).filter_map(|used| Some((used, used.bytes()?)))
-        {
-            self.metadata_key(&mut open, ("dialect_resources", "builtin"), resource.name().as_bytes());
-            self.put(("\"0x", const_hex::encode_upper(resource.alignment().to_le_bytes())));
-            self.hole(Hole::Hex(bytes));
-            self.put("\"");
-        }
-        for entry in &ir.external_resources {
-            self.metadata_key(&mut open, ("external_resources", entry.group.as_str(ir)), entry.key.as_bytes(ir));
-            self.put(&entry.value);
-        }
-        self.put(open.map(|_| "\n    }\n  }\n#-}\n"));
-    }
-
-    /// Closes and opens what it takes to get from the `open` section and group to another, and starts an entry there.
-    fn metadata_key<'k>(
-        &mut self,
-        open: &mut Option<(&'k str, &'k str)>,
-        (section, group): (&'k str, &'k str),
-        key: &[u8],
-    ) {
-        match open.replace((section, group)) {
-            None => self.put(("\n{-#\n  ", section, ": {\n    ", group, ": {\n      ")),
-            Some((other, _)) if other != section => {
-                self.put(("\n    }\n  },\n  ", section, ": {\n    ", group, ": {\n      "))
-            }
-            Some((_, other)) if other != group => self.put(("\n    },\n    ", group, ": {\n      ")),
-            Some(_) => self.put(",\n      "),
-        }
-        self.word_or_string(key);
-        self.put(": ");
     }
 }

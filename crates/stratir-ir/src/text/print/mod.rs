@@ -5,6 +5,7 @@ mod attributes;
 mod elements;
 mod file;
 mod format;
+mod metadata;
 mod names;
 mod op;
 mod types;
