@@ -111,8 +111,7 @@ pub fn parse_cases(parser: &mut OpParser, any: bool) -> Result<()> {
     let Some((ty, width)) = flag else { return Err(parser.op_error("can only switch on an integer")) };
     let (signless, mut more) = (Type::integer(context, width), any);
     while more {
-        let value = parser.optional(|parser| parser.integer_of(signless))?;
-        values.push(value.ok_or_else(|| parser.error("expected the integer that selects a case"))?);
+        values.push(parser.integer_of(signless)?);
         parser.expect(":")?;
         parser.successor(Switch::CASE_DESTINATIONS)?;
         sizes.push(parser.successor_operands(Switch::CASE_OPERANDS)? as i32);

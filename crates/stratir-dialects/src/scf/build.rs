@@ -43,8 +43,13 @@ fn fill_and_yield<B: Build, R: AsRef<[Value]>>(
 impl For {
     /// Makes a loop. `body` gets the induction variable and the carried values, and gives the next carried values.
     ///
-    /// ```ignore
-    /// let sum = For::with_body(b, zero, n, one, &[none], |b, i, carried| [AddI::build(b, carried[0], i)]);
+    /// ```
+    /// # use stratir_dialects::{arith::*, scf::For};
+    /// # use stratir_ir::prelude::*;
+    /// fn sum_below(b: &mut Builder, n: Value) -> Value {
+    ///     let (zero, one) = (Constant::index(b, 0), Constant::index(b, 1));
+    ///     For::with_body(b, zero, n, one, &[zero], |b, i, sum| [AddI::build(b, sum[0], i)]).result(b, 0)
+    /// }
     /// ```
     pub fn with_body<B: Build, R: AsRef<[Value]>>(
         builder: &mut B,
@@ -165,5 +170,57 @@ impl Forall {
     #[track_caller]
     pub fn body(self, ir: &Ir) -> Block {
         entry(ir, self.region(ir))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::arith::{AddI, CmpI, CmpIPredicate};
+    use crate::cf::Assert;
+    use crate::func::{Func, Return};
+
+    #[test]
+    fn bodies_get_their_arguments_and_terminators() {
+        let context = Context::new();
+        crate::register(&context);
+        let mut ir = Ir::new(&context);
+        let module = ir.body();
+        let b = &mut Builder::at_end(&mut ir, module);
+        let (_, body) = Func::define(b, "f", &[Type::INDEX, Type::I1], &[Type::INDEX]);
+        let (n, c) = (body.argument(b, 0), body.argument(b, 1));
+        b.move_to(InsertionPoint::End(body));
+        Parallel::with_body(b, &[n], &[n], &[n], |b, _| {
+            If::with_then(b, c, |b| _ = Assert::create(b, c, Name::new(b, "holds")));
+        });
+        let sum = For::with_body(b, n, n, n, &[n], |b, i, carried| {
+            If::with_branches(b, &[Type::INDEX], c, |b| [AddI::build(b, carried[0], i)], |_| [i]).results(b)
+        });
+        let inits = sum.results(b);
+        let test = |b: &mut Builder, x: &[Value]| (CmpI::build(b, CmpIPredicate::Ne, x[0], n), [x[0]]);
+        let results = While::with_bodies(b, &[Type::INDEX], &inits, test, |_, _| [n]).results(b);
+        Return::create(b, &results);
+
+        let expected = r#"func.func @f(%n: index, %c: i1) -> index {
+            scf.parallel (%i) = (%n) to (%n) step (%n) { scf.if %c { cf.assert %c, "holds" } }
+            %sum = scf.for %i = %n to %n step %n iter_args(%carried = %n) -> index {
+              %next = scf.if %c -> index {
+                %more = arith.addi %carried, %i : index
+                scf.yield %more : index
+              } else {
+                scf.yield %i : index
+              }
+              scf.yield %next : index
+            }
+            %last = scf.while (%x = %sum) : (index) -> index {
+              %differs = arith.cmpi ne, %x, %n : index
+              scf.condition(%differs) %x : index
+            } do {
+            ^bb0(%x: index):
+              scf.yield %n : index
+            }
+            return %last : index
+        }"#;
+        assert_eq!(ir.to_string(), Ir::parse(&context, "expected", expected).unwrap().to_string());
     }
 }

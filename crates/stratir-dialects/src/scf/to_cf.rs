@@ -12,18 +12,25 @@ use super::*;
 use crate::arith::{AddI, CmpI, CmpIPredicate, Constant, IndexCast};
 use crate::cf::{Br, Case, CondBr, Switch};
 
+const MAX_NEGATIONS: usize = 16;
+
 /// Turns loops and conditionals into blocks and branches. Parallel loops become sequential ones.
 #[pass("convert-scf-to-cf", consumes("scf"), produces("cf", "arith"))]
 #[non_exhaustive]
 pub struct ConvertScfToCf {
     /// Makes `scf.index_switch` compare all 64 bits of its index. Otherwise, if every case fits in 32 bits, it
-    /// compares only the low 32, as upstream does.
+    /// compares only the low 32, as upstream does. Derived pipelines, such as that of `stratir run`, set it.
     pub wide_index_switch: bool,
 }
 
 impl Pass for ConvertScfToCf {
     fn run(&self, root: Op, ir: &mut Ir) -> Result<()> {
         stratir::passes::for_each_scope(ir, root, &|ir, scope| self.lower_all(ir, scope))
+    }
+
+    /// A derived pipeline is for running, where the right answer counts for more than upstream's text.
+    fn keep_to_consumed(&mut self) {
+        self.wide_index_switch = true;
     }
 }
 
@@ -136,7 +143,8 @@ fn for_(b: &mut Builder, op: For) -> Result<()> {
 }
 
 fn if_(b: &mut Builder, op: If) -> Result<()> {
-    op.fold(b);
+    // Each fold takes one negation off the condition. In unreachable code they may form a circle, hence the bound.
+    (0..MAX_NEGATIONS).try_for_each(|_| op.fold(b).map(drop));
     let (condition, then_region, else_region) = (op.condition(b), op.then_region(b), op.else_region(b));
     let mut join = split(b, *op);
     if op.result_count(b) > 0 {

@@ -37,21 +37,19 @@ pub fn to_select(op: If, rewriter: &mut Rewriter) -> Rewrite {
     let pairs: Vec<_> = then.operands(rewriter).into_iter().zip(otherwise.operands(rewriter)).collect();
     let is_outside = |value: Value| !blocks.contains(&value.block(rewriter));
     let hoisted = any_marked(pairs.iter().map(|&(a, b)| is_outside(a) && is_outside(b)))?;
-    rewriter.at(InsertionPoint::after(rewriter, *op), |rewriter| {
-        for (index, (a, b)) in pairs.into_iter().enumerate().filter(|&(index, _)| hoisted[index]) {
-            let truth = |value: Value| value.constant(rewriter).and_then(Attribute::as_bool);
-            let chosen = match (truth(a), truth(b)) {
-                _ if a == b => a,
-                (Some(true), Some(false)) => condition,
-                (Some(false), Some(true)) => {
-                    let one = Constant::bool(rewriter, true);
-                    XOrI::build(rewriter, condition, one)
-                }
-                _ => Select::build(rewriter, condition, a, b),
-            };
-            results[index].replace_uses(rewriter, chosen);
-        }
-    });
+    for (index, (a, b)) in pairs.into_iter().enumerate().filter(|&(index, _)| hoisted[index]) {
+        let truth = |value: Value| value.constant(rewriter).and_then(Attribute::as_bool);
+        let chosen = match (truth(a), truth(b)) {
+            _ if a == b => a,
+            (Some(true), Some(false)) => condition,
+            (Some(false), Some(true)) => {
+                let one = Constant::bool(rewriter, true);
+                XOrI::build(rewriter, condition, one)
+            }
+            _ => Select::build(rewriter, condition, a, b),
+        };
+        results[index].replace_uses(rewriter, chosen);
+    }
     [then, otherwise].into_iter().for_each(|last| drop_operands(last, rewriter, 0, &hoisted));
     drop_results(*op, rewriter, &hoisted)
 }
