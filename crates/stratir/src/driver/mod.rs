@@ -5,6 +5,7 @@ mod expectations;
 mod io;
 mod opt;
 mod run;
+mod translate;
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -23,6 +24,8 @@ enum Command {
     Run(run::Run),
     /// Reads MLIR, runs passes on it, and prints it
     Opt(opt::Opt),
+    /// Turns MLIR into another format
+    Translate(translate::Translate),
 }
 
 /// Why a command did not succeed, which decides the exit status.
@@ -88,6 +91,7 @@ impl Driver {
         match grammar.try_get_matches_from(words).and_then(|matches| Command::from_arg_matches(&matches)) {
             Ok(Command::Run(run)) => run.execute(&context, streams)?,
             Ok(Command::Opt(opt)) => opt.execute(self, context, &passes, streams)?,
+            Ok(Command::Translate(translate)) => translate.execute(self, context, streams)?,
             Err(message) => return Ok(streams.report_usage(&message)),
         }
         Ok(0)

@@ -1,0 +1,28 @@
+//! `stratir translate`
+
+use clap::Args;
+
+use super::io::{Input, Output, Streams};
+use super::{Driver, Failure};
+use crate::Context;
+
+#[derive(Args)]
+pub(super) struct Translate {
+    #[command(flatten)]
+    input: Input,
+    #[command(flatten)]
+    output: Output,
+    /// Write a module of the LLVM dialect as LLVM IR text
+    #[arg(long, required = true)]
+    mlir_to_llvmir: bool,
+}
+
+impl Translate {
+    pub fn execute(self, driver: Driver, context: Context, streams: &mut Streams) -> Result<(), Failure> {
+        let ir = self.input.load(&context)?;
+        let text = stratir_llvm::export::to_llvm_ir(&ir)?;
+        self.output.write(streams, |out| out.write_all(text.as_bytes()))?;
+        driver.discard((ir, context));
+        Ok(())
+    }
+}
