@@ -36,7 +36,7 @@ impl Compiler {
         let Some(library) = self.llvm else {
             return cranelift::Jit::compile(ir, self.level > OptLevel::O0, externals).map(Code::Cranelift);
         };
-        let text = stratir_llvm::export::to_llvm_ir(ir)?;
+        let text = stratir_llvm::export::to_llvm_ir_without_flags(ir)?;
         let jit = llvm::Jit::compile(library, text, self.level, externals.iter().cloned());
         jit.map(Code::Llvm).map_err(|error| Diagnostic::error(error.to_string()))
     }

@@ -8,7 +8,7 @@ use stratir::prelude::*;
 use stratir_ir::number::ApInt;
 
 use super::writer::{Bare, Spelt, Writer};
-use crate::dialect::{CondBr, Opcode, PoisonValue, Switch};
+use crate::dialect::{CondBr, Opcode, PoisonValue, Switch, evaluate};
 
 /// One way out of a block.
 struct Edge {
@@ -138,7 +138,9 @@ impl Writer<'_> {
             for op in block.ops(ir) {
                 let opcode = Opcode::of(op, ir).ok_or_else(|| super::foreign(op, ir))?;
                 let result = (op.result_count(ir) > 0).then(|| op.result(ir, 0));
-                if let Some((result, value)) = result.and_then(|result| Some((result, result.constant(ir)?))) {
+                if let Some((result, value)) =
+                    result.and_then(|result| Some((result, self.constant_result(op, opcode)?)))
+                {
                     self.checked(op, |writer| {
                         writer.inline(result, value);
                         Ok(())
@@ -154,12 +156,27 @@ impl Writer<'_> {
         Ok(layout)
     }
 
+    /// What an op gives if it is a constant, or scalar arithmetic on constants, which LLVM's own builder folds too.
+    fn constant_result(&self, op: Op, opcode: Opcode) -> Option<Attribute> {
+        let ir = self.ir;
+        let known = |index| match self.values.get(&op.operand(ir, index))? {
+            Spelt::Inline(constant, _) => Some(*constant),
+            Spelt::Register(_) => None,
+        };
+        match op.operand_count(ir) {
+            0 => op.result(ir, 0).constant(ir),
+            1 => evaluate(op, ir, opcode, &[known(0)?]),
+            2 => evaluate(op, ir, opcode, &[known(0)?, known(1)?]),
+            _ => None,
+        }
+    }
+
     fn inline(&mut self, value: Value, constant: Attribute) {
         let (start, kept) = (self.out.len(), self.inlined.len());
         self.constant(value.ty(self.ir), constant);
         self.inlined.push_str(&self.out[start..]);
         self.out.truncate(start);
-        self.values.insert(value, Spelt::Inline(kept..self.inlined.len()));
+        self.values.insert(value, Spelt::Inline(constant, kept..self.inlined.len()));
     }
 
     fn phis(&mut self, block: Block, plan: &Plan) {

@@ -126,6 +126,10 @@ impl Writer<'_> {
             None => ("<", ">"),
         };
         let uniform = (!ty.is::<Struct>(ir) && count > 0).then(|| member(ir, ty, 0));
+        // LLVM reads `[]` as poison.
+        if count == 0 {
+            return self.put("zeroinitializer");
+        }
         self.put(open);
         deeper(|| {
             for index in 0..count {

@@ -248,6 +248,15 @@ impl Writer<'_> {
 
     fn gep(&mut self, op: Gep) {
         let ir = self.ir;
+        let (base, result) = (op.base(ir).ty(ir), op.res(ir).ty(ir));
+        let mut shapes = (0..op.operand_count(ir)).filter_map(|index| lanes(ir, op.operand(ir, index).ty(ir)));
+        let first = shapes.next();
+        if base.scalar(ir) != result.scalar(ir)
+            || lanes(ir, result) != first
+            || shapes.any(|shape| Some(shape) != first)
+        {
+            self.fail("must give pointers like its base, one for each lane of every operand that is a vector");
+        }
         self.gep_keywords(op);
         self.sized(op.elem_type(ir));
         self.put((", ", op.base(ir)));

@@ -3,7 +3,7 @@
 use stratir::prelude::*;
 
 use super::writer::Writer;
-use crate::dialect::{FpExceptionBehavior, Intrinsic, Overload, RoundingMode, Void, member_type};
+use crate::dialect::{FpExceptionBehavior, Intrinsic, Overload, RoundingMode, Void, bundles, member_type};
 
 /// A property that LLVM takes as an argument.
 enum Immediate {
@@ -66,8 +66,13 @@ impl Writer<'_> {
                 Immediate::Metadata(prefix, word) => self.put(("metadata !\"", prefix, word, "\"")),
             }
         }
-        self.put(")");
-        self.bundles(op);
+        self.put((")", immediates.iter().any(|immediate| immediate.ty().is_none()).then_some(" strictfp")));
+        // LLVM takes bundles only on an assumption of `true`.
+        if intrinsic == Intrinsic::Assume && !bundles(op, ir).is_empty() {
+            let is_true = operands[0].constant_i64(ir).is_some_and(|truth| truth != 0);
+            self.put((!is_true).then_some("\n  call void @llvm.assume(i1 true)"));
+            self.bundles(op);
+        }
     }
 
     /// Declares an intrinsic, unless the module does. A parameter with no type is metadata.

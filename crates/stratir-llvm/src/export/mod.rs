@@ -31,6 +31,15 @@ use crate::dialect::{Func, Global, Opcode};
 /// # Ok::<(), stratir_ir::Diagnostic>(())
 /// ```
 pub fn to_llvm_ir(ir: &Ir) -> Result<String> {
+    let flags = "\n!llvm.module.flags = !{!0}\n\n!0 = !{i32 2, !\"Debug Info Version\", i32 3}\n";
+    Ok(to_llvm_ir_without_flags(ir)? + flags)
+}
+
+/// As [`to_llvm_ir`], but without the module flag that states the version of the debug information.
+///
+/// This is for handing to LLVM in the same process. That flag makes LLVM's parser verify the module, which costs
+/// time, and treat a fault as fatal.
+pub fn to_llvm_ir_without_flags(ir: &Ir) -> Result<String> {
     let mut writer = Writer::new(ir);
     writer.put("source_filename = \"LLVMDialectModule\"\n");
     for (attribute, keyword) in [("llvm.data_layout", "datalayout"), ("llvm.target_triple", "triple")] {

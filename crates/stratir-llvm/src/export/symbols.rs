@@ -53,7 +53,11 @@ impl Writer<'_> {
             return;
         }
         let (count, pointer) = (entries.clone().count(), Pointer::ty(ir));
-        self.put(("@llvm.global_", kind, " = appending global [", count, " x { i32, ptr, ptr }] ["));
+        self.put(("@llvm.global_", kind, " = appending global [", count, " x { i32, ptr, ptr }] "));
+        if count == 0 {
+            return self.put("zeroinitializer\n");
+        }
+        self.put("[");
         self.separated(entries, |writer, ((priority, &function), &data)| {
             writer.put(("{ i32, ptr, ptr } { i32 ", priority.as_i64(ir)));
             for address in [function, data] {

@@ -12,8 +12,8 @@ use super::types::Spellings;
 #[derive(Clone)]
 pub enum Spelt {
     Register(u32),
-    /// A constant, whose text is in [`Writer::inlined`].
-    Inline(Range<usize>),
+    /// A constant, with where its text is in [`Writer::inlined`].
+    Inline(Attribute, Range<usize>),
 }
 
 pub struct Writer<'a> {
@@ -115,7 +115,6 @@ impl<'a> Writer<'a> {
     pub fn finish(mut self, header_end: usize) -> String {
         self.out.insert_str(header_end, &self.types.definitions);
         self.out += &self.declarations;
-        self.out += "\n!llvm.module.flags = !{!0}\n\n!0 = !{i32 2, !\"Debug Info Version\", i32 3}\n";
         self.out + &self.metadata
     }
 }
@@ -165,7 +164,7 @@ impl Piece for Bare {
     fn write(self, writer: &mut Writer) {
         match writer.values.get(&self.0).cloned() {
             Some(Spelt::Register(number)) => writer.put(("%", number)),
-            Some(Spelt::Inline(range)) => writer.out.push_str(&writer.inlined[range]),
+            Some(Spelt::Inline(_, range)) => writer.out.push_str(&writer.inlined[range]),
             None => writer.fail("uses a value from outside its function"),
         }
     }
