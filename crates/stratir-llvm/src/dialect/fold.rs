@@ -11,8 +11,13 @@ use super::{
 /// How far back a chain of insertions is searched, which keeps many extractions from one long chain linear.
 const LONGEST_SEARCH: usize = 1024;
 
+/// Unlike [`Folder::constant`], this also gives an integer of another type than the value's, for the caller to resize.
+fn constant(ir: &Folder, value: Value) -> Option<Attribute> {
+    ir.constant(value).or_else(|| value.constant(ir))
+}
+
 pub fn constants(op: Op, ir: &mut Folder) -> Option<Folded> {
-    let operands: Option<SmallVec<[_; 2]>> = op.operands(ir).into_iter().map(|value| ir.constant(value)).collect();
+    let operands: Option<SmallVec<[_; 2]>> = op.operands(ir).into_iter().map(|value| constant(ir, value)).collect();
     evaluate(op, ir, Opcode::of(op, ir)?, &operands?).map(Folded::from)
 }
 
@@ -49,7 +54,7 @@ pub fn cast(op: Op, ir: &mut Folder) -> Option<Folded> {
 
 pub fn gep(op: Gep, ir: &mut Folder) -> Option<Folded> {
     let known = |index: Value| {
-        let (constant, width) = (ir.constant(index)?, index.ty(ir).integer_width(ir)?);
+        let (constant, width) = (constant(ir, index)?, index.ty(ir).integer_width(ir)?);
         let number = super::resize(ir, constant.as_integer(ir)?, constant.ty(ir)?, width).to_i64()?;
         i32::try_from(number).ok().filter(|number| number.unsigned_abs() < 1 << 28)
     };
@@ -86,7 +91,7 @@ pub fn extract_value(op: ExtractValue, ir: &mut Folder) -> Option<Folded> {
             None => container = insert.container(ir),
         }
     }
-    if let Some(member) = ir.constant(container).and_then(|whole| member_of(ir, whole, &position, op.res(ir).ty(ir))) {
+    if let Some(member) = constant(ir, container).and_then(|whole| member_of(ir, whole, &position, op.res(ir).ty(ir))) {
         return Some(member.into());
     }
     (container != op.container(ir)).then(|| {

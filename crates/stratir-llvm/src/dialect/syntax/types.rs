@@ -1,9 +1,10 @@
 //! The syntax of structs, arrays and signatures. Inside them, a type of the dialect needs no `!llvm.`.
 
+use foldhash::HashSet;
 use stratir::prelude::*;
 use stratir_ir::{Parametric, deeper};
 
-use crate::dialect::{Array, Function, Pointer, Struct, Void};
+use crate::dialect::{Array, Function, Pointer, Struct, Void, is_compatible};
 
 /// Reads nested types, and knows the named structs around them: only those may be mentioned by name alone.
 #[derive(Default)]
@@ -113,6 +114,24 @@ impl Reader {
     }
 }
 
+/// Whether there is a type anywhere in `ty` that LLVM does not have. Upstream then keeps the `!llvm.` before it.
+fn holds_foreign_type(context: &Context, ty: Type) -> bool {
+    let (mut waiting, mut named) = (Types::from_slice(&[ty]), HashSet::default());
+    while let Some(ty) = waiting.pop() {
+        if let Some(array) = ty.downcast::<Array>(context) {
+            waiting.push(array.element);
+        } else if let Some(function) = ty.downcast::<Function>(context) {
+            waiting.extend(function.parameters.iter().copied().chain([function.result]));
+        } else if let Some(structure) = ty.downcast::<Struct>(context) {
+            let is_new = structure.name().is_none_or(|name| named.insert(name));
+            waiting.extend_from_slice(if is_new { structure.fields() } else { &[] });
+        } else if !is_compatible(context, ty) {
+            return true;
+        }
+    }
+    false
+}
+
 fn print_nested(printer: &mut Printer, ty: &Type) {
     fn short<T: DialectType>(printer: &mut Printer, ty: Type) -> bool {
         let Some(value) = ty.downcast::<T>(printer.context()) else { return false };
@@ -121,7 +140,7 @@ fn print_nested(printer: &mut Printer, ty: &Type) {
         true
     }
     let printers = [short::<Pointer>, short::<Array>, short::<Struct>, short::<Function>, short::<Void>];
-    if !printers.iter().any(|print| print(printer, *ty)) {
+    if holds_foreign_type(printer.context(), *ty) || !printers.iter().any(|print| print(printer, *ty)) {
         printer.put(ty);
     }
 }
