@@ -244,13 +244,13 @@ impl Translator<'_, '_> {
 
     /// Refuses the signatures that code from another compiler would take in another way.
     fn check_foreign(&self, types: &[Type], result: &Shape) -> Result<()> {
-        if fits_integer_registers(result) && (FLOAT_RESULTS + 1..=LLVM_FLOAT_RESULTS).contains(&float_count(result)) {
-            return Err(unsupported("a call to an external function that returns three or four floats"));
-        }
         for &ty in types {
             if self.holds_vector(ty)? {
                 return Err(unsupported("a call to an external function with a vector in its signature"));
             }
+        }
+        if fits_integer_registers(result) && (FLOAT_RESULTS + 1..=LLVM_FLOAT_RESULTS).contains(&float_count(result)) {
+            return Err(unsupported("a call to an external function that returns three or four floats"));
         }
         Ok(())
     }

@@ -78,6 +78,14 @@ impl<'a> Emitter<'a> {
             Some(0) => no,
             Some(_) => yes,
             None if yes.value == no.value => yes,
+            // Cranelift's optimiser would turn some of these into a 128-bit `smax` or its like, which it cannot lower.
+            None if yes.scalar.register() == I128 => {
+                let ((yes_low, yes_high), (no_low, no_high)) =
+                    (self.ins().isplit(yes.value), self.ins().isplit(no.value));
+                let low = self.ins().select(condition.value, yes_low, no_low);
+                let high = self.ins().select(condition.value, yes_high, no_high);
+                yes.scalar.of(self.ins().iconcat(low, high))
+            }
             None => yes.scalar.of(self.ins().select(condition.value, yes.value, no.value)),
         }
     }

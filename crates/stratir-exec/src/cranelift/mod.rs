@@ -26,6 +26,8 @@ mod layout;
 mod memory;
 mod program;
 mod shape;
+#[cfg(test)]
+mod tests;
 mod vector;
 
 use std::fmt::Display;
