@@ -50,6 +50,14 @@ llvm.func @masks(%v: vector<11xi7>) {
   llvm.return
 }
 
+llvm.func @recut(%floats: vector<3xf32>) {
+  %triples = llvm.bitcast %floats : vector<3xf32> to vector<2xi48>
+  %longs = llvm.zext %triples : vector<2xi48> to vector<2xi64>
+  %mixed = "llvm.intr.vector.reduce.xor"(%longs) : (vector<2xi64>) -> i64
+  llvm.call @line(%mixed) : (i64) -> ()
+  llvm.return
+}
+
 llvm.func @main() {
   %three = llvm.mlir.constant(3 : i32) : i32
   %half = llvm.mlir.constant(0.5 : f64) : f64
@@ -64,10 +72,7 @@ llvm.func @main() {
   llvm.call @masks(%odd) : (vector<11xi7>) -> ()
 
   %floats = llvm.mlir.constant(dense<[1.0, -2.0, 3.0]> : vector<3xf32>) : vector<3xf32>
-  %triples = llvm.bitcast %floats : vector<3xf32> to vector<2xi48>
-  %longs = llvm.zext %triples : vector<2xi48> to vector<2xi64>
-  %mixed = "llvm.intr.vector.reduce.xor"(%longs) : (vector<2xi64>) -> i64
-  llvm.call @line(%mixed) : (i64) -> ()
+  llvm.call @recut(%floats) : (vector<3xf32>) -> ()
 
   %null = llvm.mlir.zero : !llvm.ptr
   %indices = llvm.mlir.constant(dense<[-1, 5]> : vector<2xi8>) : vector<2xi8>
