@@ -8,9 +8,8 @@
 
 use std::rc::Rc;
 
-use cranelift_codegen::ir::types::{I64, I64X2};
+use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self as clif, AbiParam, ArgumentPurpose, InstBuilder, Signature};
-use cranelift_codegen::isa::CallConv;
 use stratir_ir::{Attribute, Block, Op, Result, Type, Types, deeper};
 use stratir_llvm::dialect as llvm;
 
@@ -20,28 +19,21 @@ use super::integer::Sign;
 use super::layout::{self, Elements};
 use super::program::{Target, is_definition};
 use super::shape::{Scalar, Shape};
-use super::unsupported;
-
-/// On x86-64 a variadic function wants an upper bound on its float arguments in `al`, which Cranelift does not set.
-/// Calls go through this code, with the real callee in the idle upper half of the first float register.
-pub(super) const VARIADIC_THUNK: &[u8] = &[
-    0x44, 0x0F, 0x12, 0xF8, // movhlps xmm15, xmm0
-    0x66, 0x4D, 0x0F, 0x7E, 0xFB, // movq r11, xmm15
-    0xB0, 0x08, // mov al, 8
-    0x41, 0xFF, 0xE3, // jmp r11
-];
+use super::{unsupported, variadic};
 
 const INTEGER_RESULTS: u32 = 3;
 const FLOAT_RESULTS: usize = 2;
 /// The most floats that LLVM returns in registers, counting the x87 stack.
 const LLVM_FLOAT_RESULTS: usize = 4;
 
-/// How the result of a function comes back.
+/// What the body of a function needs to know of how it was called.
 pub(super) struct Convention {
+    /// The shape of the result.
     shape: Rc<Shape>,
     sign: Sign,
     /// The memory for a result that does not fit in registers.
     memory: Option<clif::Value>,
+    pub variadic: Option<variadic::List>,
 }
 
 /// The attributes of a function's or a call's arguments, or of its result.
@@ -77,9 +69,7 @@ impl Translator<'_, '_> {
         let ir = self.ir;
         let ty = typed::<llvm::Func>(ir, function).ty(ir);
         let result = ty.returned(ir);
-        if ty.is_variadic {
-            return Err(unsupported("the body of a variadic function"));
-        }
+        self.check_passed(&entry.arguments(ir))?;
         let block = self.e.builder.current_block().expect("the entry block has been started");
         let mut signature = Signature::new(self.e.isa.default_call_conv());
         let mut convention = self.convention(result, self.attributes("res_attrs", function, None), &mut signature)?;
@@ -90,6 +80,7 @@ impl Translator<'_, '_> {
         }
         self.e.builder.func.signature = signature;
         self.e.builder.append_block_params_for_function_params(block);
+        convention.variadic = ty.is_variadic.then(|| self.e.accept_variadic(block)).transpose()?;
 
         let mut parameters = self.e.builder.block_params(block).to_vec().into_iter();
         if !fits_registers(&convention.shape) {
@@ -116,8 +107,11 @@ impl Translator<'_, '_> {
     pub fn call(&mut self, call: llvm::Call) -> Result<Lanes> {
         let (ir, op) = (self.ir, *call);
         let callee = call.callee(ir).map(|name| self.symbols.find(name)).transpose()?;
-        let operands = call.callee_operands(ir);
-        let operands = &operands[usize::from(callee.is_none())..];
+        let operands = call.arguments(ir);
+        self.check_passed(&operands)?;
+        if matches!(call.tail_call_kind(ir), llvm::TailCallKind::MustTail) {
+            return Err(unsupported("a call that must be a tail call"));
+        }
         let result = (op.result_count(ir) > 0).then(|| op.result(ir, 0).ty(ir));
 
         let mut signature = Signature::new(self.e.isa.default_call_conv());
@@ -156,10 +150,9 @@ impl Translator<'_, '_> {
             Some(callee) => self.e.address(Target::Symbol(callee)),
             None => self.lane(op, 0).value,
         };
-        if fixed.is_some() && self.is_x86() {
-            address = self.through_thunk(address, &mut signature, &mut arguments);
-        } else if let Some(first) = first_variadic.filter(|_| signature.call_conv == CallConv::AppleAarch64) {
-            self.move_to_stack(first, &mut signature, &mut arguments);
+        if fixed.is_some() {
+            let first = first_variadic.unwrap_or(arguments.len());
+            address = self.e.variadic_call(address, first, &mut signature, &mut arguments);
         }
         let signature = self.e.builder.import_signature(signature);
         let call = self.e.ins().call_indirect(signature, address, &arguments);
@@ -184,7 +177,7 @@ impl Translator<'_, '_> {
         } else {
             signature.params.push(AbiParam::special(I64, ArgumentPurpose::StructReturn));
         }
-        Ok(Convention { shape, sign, memory: None })
+        Ok(Convention { shape, sign, memory: None, variadic: None })
     }
 
     fn add_parameters(
@@ -214,7 +207,7 @@ impl Translator<'_, '_> {
             return Ok(None);
         };
         let llvm::Layout { size, alignment, .. } = layout::of(ir, ty)?;
-        if !self.is_x86() || alignment > 8 || size > i32::MAX as u64 {
+        if !self.e.is_x86() || alignment > 8 || size > i32::MAX as u64 {
             return Err(unsupported(format_args!("a `byval` argument of type `{}`", ty.display(ir))));
         }
         Ok(Some(size))
@@ -238,10 +231,6 @@ impl Translator<'_, '_> {
         self.e.passed(lane.scalar.of(filled))
     }
 
-    fn is_x86(&self) -> bool {
-        self.e.isa.name() == "x64"
-    }
-
     /// Refuses the signatures that code from another compiler would take in another way.
     fn check_foreign(&self, types: &[Type], result: &Shape) -> Result<()> {
         for &ty in types {
@@ -262,46 +251,5 @@ impl Translator<'_, '_> {
             found = found || deeper(|| self.holds_vector(elements.at(index).0))?;
         }
         Ok(found)
-    }
-
-    /// Puts `callee` where [`VARIADIC_THUNK`] looks for it, and gives the thunk's address.
-    fn through_thunk(
-        &mut self,
-        callee: clif::Value,
-        signature: &mut Signature,
-        arguments: &mut Vec<clif::Value>,
-    ) -> clif::Value {
-        let first_float = signature.params.iter().position(|it| it.value_type.is_float());
-        let index = first_float.unwrap_or_else(|| {
-            signature.params.push(AbiParam::new(I64));
-            arguments.push(callee);
-            arguments.len() - 1
-        });
-        let low = self.as_word(arguments[index]);
-        let both = self.e.ins().scalar_to_vector(I64X2, low);
-        (signature.params[index], arguments[index]) = (AbiParam::new(I64X2), self.e.ins().insertlane(both, callee, 1));
-        self.e.address(Target::VariadicThunk)
-    }
-
-    /// Apple's AArch64 has each variadic argument in a word of the stack, where integers go once registers run out.
-    fn move_to_stack(&mut self, first: usize, signature: &mut Signature, arguments: &mut Vec<clif::Value>) {
-        signature.params.truncate(first);
-        let in_registers = signature.params.iter().filter(|it| it.purpose == ArgumentPurpose::Normal);
-        let used = in_registers.filter(|it| it.value_type.is_int()).count();
-        let padding = vec![self.e.constant(Scalar::WORD, 0).value; 8usize.saturating_sub(used)];
-        for argument in padding.into_iter().chain(arguments.split_off(first)) {
-            arguments.push(self.as_word(argument));
-            signature.params.push(AbiParam::new(I64));
-        }
-    }
-
-    fn as_word(&mut self, value: clif::Value) -> clif::Value {
-        let scalar = match self.e.builder.func.dfg.value_type(value) {
-            clif::types::F32 => Scalar::F32,
-            clif::types::F64 => Scalar::F64,
-            integer => Scalar::Integer(integer.bits() as u8),
-        };
-        let bits = self.e.bits(scalar.of(value));
-        self.e.resize(bits, Scalar::WORD).value
     }
 }

@@ -16,8 +16,8 @@ use super::program::Symbols;
 use super::shape::Scalar;
 use super::unsupported;
 
-/// The JIT's memory is aligned to a page, and no further.
-const MAX_ALIGNMENT: u64 = 4096;
+/// How many times a lone number is repeated, so that a splat is copied in long runs.
+const SPLAT_RUN: usize = 1024;
 
 /// A constant value.
 #[derive(Clone)]
@@ -99,13 +99,6 @@ pub(super) fn initializer(ir: &Ir, symbols: &Symbols, global: llvm::Global) -> R
     }
 }
 
-pub(super) fn alignment(ir: &Ir, global: llvm::Global) -> Result<u64> {
-    match layout::alignment(ir, *global, global.global_type(ir), global.alignment(ir))? {
-        alignment @ ..=MAX_ALIGNMENT => Ok(alignment),
-        _ => Err(unsupported(format_args!("a global that is aligned to more than {MAX_ALIGNMENT} bytes"))),
-    }
-}
-
 struct Evaluator<'a> {
     ir: &'a Ir,
     symbols: &'a Symbols,
@@ -176,8 +169,10 @@ impl Evaluator<'_> {
             TypeKind::Complex(part) => *part,
             _ => shaped.scalar(self.ir),
         };
-        let width = number.bit_width(self.ir).unwrap_or(64);
-        self.spread(image, start, ty, &mut Numbers { bytes, size: width.div_ceil(8).max(1) as usize, next: 0 })
+        let size = number.bit_width(self.ir).unwrap_or(64).div_ceil(8).max(1) as usize;
+        let repeats = shaped.element_count(self.ir).unwrap_or(1).clamp(1, SPLAT_RUN);
+        let run = (bytes.len() == size).then(|| bytes.repeat(repeats));
+        self.spread(image, start, ty, &mut Numbers { bytes: run.as_deref().unwrap_or(bytes), size, next: 0 })
     }
 
     fn spread(&self, image: &mut Image, start: u64, ty: Type, numbers: &mut Numbers) -> Result<()> {

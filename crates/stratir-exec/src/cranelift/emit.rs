@@ -41,6 +41,10 @@ impl<'a> Emitter<'a> {
         self.builder.ins()
     }
 
+    pub fn is_x86(&self) -> bool {
+        self.isa.name() == "x64"
+    }
+
     /// The lane with these bits, less those that do not fit.
     pub fn constant(&mut self, scalar: Scalar, bits: u128) -> Lane {
         let bits = bits & scalar.mask();
@@ -137,6 +141,13 @@ impl<'a> Emitter<'a> {
         for (lane, cell) in self.repack(lanes, &shape.parts, &shape.cells).into_iter().zip(&shape.cells) {
             self.ins().store(MemFlagsData::new().with_notrap(), lane.value, address, cell.byte());
         }
+    }
+
+    /// Copies a few bytes between places that may overlap.
+    pub fn copy(&mut self, to: clif::Value, from: clif::Value, size: u64) {
+        let shape = Shape::bytes(size);
+        let lanes = self.load(&shape, from);
+        self.store(&shape, &lanes, to);
     }
 
     /// The address of new memory in the frame.

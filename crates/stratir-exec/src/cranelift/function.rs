@@ -25,6 +25,9 @@ pub(super) const TRAP: TrapCode = TrapCode::unwrap_user(1);
 /// How many ops are looked at to tell that a result is not needed.
 const MAX_DEAD_OPS: usize = 64;
 
+/// Cranelift numbers the registers of a call or a block in 16 bits.
+const MAX_PASSED_LANES: usize = 1 << 14;
+
 pub(super) struct Translator<'a, 'b> {
     pub ir: &'a Ir,
     pub symbols: &'a Symbols,
@@ -63,8 +66,9 @@ impl Translator<'_, '_> {
         let order = DominatorTree::new(ir, function.region(ir, 0)).pre_order();
         self.blocks = order.iter().map(|&block| (block, self.e.builder.create_block())).collect();
         for &block in &order[1..] {
+            self.check_passed(&block.arguments(ir))?;
             for argument in block.arguments(ir) {
-                let shape = self.shape(argument.ty(ir)).map_err(|error| error.or_at(ir, argument.location(ir)))?;
+                let shape = self.shape(argument.ty(ir))?;
                 let mut append =
                     |scalar: Scalar| self.e.builder.append_block_param(self.blocks[&block], scalar.register());
                 let lanes = shape.parts.iter().map(|part| part.scalar.of(append(part.scalar))).collect();
@@ -99,7 +103,12 @@ impl Translator<'_, '_> {
             Opcode::Intrinsic(Intrinsic::Memmove) => self.copy(op, "memmove"),
             Opcode::Intrinsic(Intrinsic::Memset) => self.fill(op),
             Opcode::Intrinsic(Intrinsic::StackRestore) => self.release_down_to(self.lane(op, 0).value),
-            Opcode::Intrinsic(Intrinsic::Assume | Intrinsic::Prefetch) => {}
+            Opcode::Intrinsic(Intrinsic::Assume | Intrinsic::Prefetch | Intrinsic::VaEnd) => {}
+            Opcode::Intrinsic(Intrinsic::VaCopy) => self.e.copy_list(self.lane(op, 0).value, self.lane(op, 1).value)?,
+            Opcode::Intrinsic(Intrinsic::VaStart) => {
+                let list = convention.variadic.ok_or_else(|| op.error(ir, "is in a function that is not variadic"))?;
+                self.e.start_list(self.lane(op, 0).value, list);
+            }
             Opcode::Intrinsic(Intrinsic::DebugTrap) => _ = self.e.ins().debugtrap(),
             Opcode::Intrinsic(Intrinsic::Trap) => {
                 let always = self.e.constant(Scalar::BOOL, 1);
@@ -159,6 +168,10 @@ impl Translator<'_, '_> {
             Opcode::Load => self.load(typed(ir, op))?,
             Opcode::AtomicRmw => self.read_modify_write(typed(ir, op))?,
             Opcode::AtomicCmpXchg => self.compare_and_swap(op)?,
+            Opcode::VaArg => {
+                let shape = self.result_shape(op)?;
+                self.e.next_argument(self.lane(op, 0).value, &shape)?
+            }
             Opcode::Call => self.call(typed(ir, op))?,
             Opcode::Intrinsic(intrinsic) => self.intrinsic_result(op, intrinsic)?,
             _ => return Err(refusal(ir, op)),
@@ -198,6 +211,18 @@ impl Translator<'_, '_> {
             let divisor = if may_trap && e.known(x[1]).is_none() { x[1] } else { e.nonzero(x[1]) };
             e.divide(sign, x[0], divisor, remainder)
         })
+    }
+
+    /// Refuses arguments that have no shape, or more lanes than Cranelift can count.
+    pub fn check_passed(&mut self, arguments: &[Value]) -> Result<()> {
+        let (ir, mut count) = (self.ir, 0);
+        for argument in arguments {
+            count += self.shape(argument.ty(ir)).map_err(|error| error.or_at(ir, argument.location(ir)))?.parts.len();
+        }
+        if count > MAX_PASSED_LANES {
+            return Err(unsupported(format_args!("arguments of more than {MAX_PASSED_LANES} numbers in all")));
+        }
+        Ok(())
     }
 
     pub fn define(&mut self, value: Value, lanes: Lanes) {

@@ -93,6 +93,8 @@ fn host(optimise: bool) -> Result<OwnedTargetIsa> {
         ("enable_llvm_abi_extensions", "true"),
         ("enable_probestack", "true"),
         ("probestack_strategy", "inline"),
+        // A variadic function finds its arguments on the stack by it.
+        ("preserve_frame_pointers", "true"),
         ("unwind_info", "false"),
     ] {
         flags.set(name, value).expect("Cranelift has this setting");

@@ -1,13 +1,16 @@
 //! Sizes and offsets from the dialect's data layout, with a refusal for each type that has none.
 
 use smallvec::SmallVec;
-use stratir_ir::{Ir, Op, Result, Type};
+use stratir_ir::{Ir, Op, Result, Type, Value};
 use stratir_llvm::dialect::{Array, Constant, Gep, GepIndex, Layout, Struct};
 
 use super::unsupported;
 
 /// No address space is larger, and offsets within this can be counted in bits.
 const MAX_SIZE: u64 = 1 << 56;
+
+/// The JIT's memory is aligned to a page, and no further.
+const MAX_SYMBOL_ALIGNMENT: u64 = 4096;
 
 pub(super) fn of(ir: &Ir, ty: Type) -> Result<Layout> {
     let layout = Layout::of(ir, ty).filter(|layout| layout.size <= MAX_SIZE);
@@ -32,8 +35,16 @@ pub(super) fn alignment(ir: &Ir, op: Op, ty: Type, wanted: Option<i64>) -> Resul
     Ok(of(ir, ty)?.alignment.max(wanted))
 }
 
+/// [`alignment`] for a function or a global.
+pub(super) fn symbol_alignment(ir: &Ir, op: Op, ty: Type, wanted: Option<i64>) -> Result<u64> {
+    match alignment(ir, op, ty, wanted)? {
+        alignment @ ..=MAX_SYMBOL_ALIGNMENT => Ok(alignment),
+        _ => Err(unsupported(format_args!("a symbol that is aligned to more than {MAX_SYMBOL_ALIGNMENT} bytes"))),
+    }
+}
+
 /// The number that a constant op gave this value.
-pub(super) fn constant_number(ir: &Ir, value: stratir_ir::Value) -> Option<u64> {
+pub(super) fn constant_number(ir: &Ir, value: Value) -> Option<u64> {
     value.defined_by::<Constant>(ir)?.value(ir).as_integer(ir)?.to_u64()
 }
 

@@ -149,9 +149,7 @@ impl Translator<'_, '_> {
         let (to, from, length) = (self.lane(op, 0), self.lane(op, 1), self.e.resize(self.lane(op, 2), Scalar::WORD));
         let is_volatile = op.property(self.ir, "isVolatile").and_then(|it| it.as_bool()) == Some(true);
         if let Some(length) = self.e.known(length).filter(|&length| length <= MAX_INLINE_COPY && !is_volatile) {
-            let shape = Shape::bytes(length);
-            let lanes = self.e.load(&shape, from.value);
-            self.e.store(&shape, &lanes, to.value);
+            self.e.copy(to.value, from.value, length);
         } else {
             self.e.library_call(function, &[to, from, length], None);
         }

@@ -8,7 +8,7 @@
 //! | --- | --- |
 //! | `layout`, `shape` | the lanes of a type, and where they lie in memory |
 //! | `emit`, `integer`, `float` | arithmetic on single lanes; these know nothing of ops |
-//! | `function`, `call`, `memory`, `vector` | the ops of a function |
+//! | `function`, `call`, `variadic`, `memory`, `vector` | the ops of a function |
 //! | `data` | constants and the initializers of globals, as bytes |
 //! | `program` | compiling all functions, and handing them to any Cranelift module |
 //! | `jit` | placing them in this process |
@@ -28,6 +28,7 @@ mod program;
 mod shape;
 #[cfg(test)]
 mod tests;
+mod variadic;
 mod vector;
 
 use std::fmt::Display;

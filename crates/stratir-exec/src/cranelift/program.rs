@@ -15,20 +15,23 @@ use cranelift_module::{
 };
 use foldhash::HashMap;
 use rayon::prelude::*;
-use stratir_ir::{Diagnostic, Ir, Name, Op, Result};
+use stratir_ir::{Diagnostic, Ir, Name, Op, Result, Type};
 use stratir_llvm::dialect::{self as llvm, Opcode};
 
 use super::data::{self, Image};
 use super::emit::Emitter;
 use super::function::typed;
 use super::shape::Shapes;
-use super::{call, function, unsupported};
+use super::{function, layout, unsupported, variadic};
 
 /// With fewer ops than this, starting the threads takes longer than they save.
 const PARALLEL_OPS: usize = 2000;
 
 /// Functions start on a boundary that suits instruction fetch.
 const FUNCTION_ALIGNMENT: u64 = 16;
+
+/// No system maps memory below this.
+const LOWEST_ADDRESS: i64 = 4096;
 
 /// Something whose address is known only when the program is linked.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -37,7 +40,7 @@ pub(super) enum Target {
     Symbol(Op),
     /// A function of the system's libraries.
     Library(&'static str),
-    /// [`call::VARIADIC_THUNK`].
+    /// [`variadic::THUNK`].
     VariadicThunk,
 }
 
@@ -149,6 +152,7 @@ impl Worker {
     }
 
     fn compile(&mut self, ir: &Ir, isa: &dyn TargetIsa, symbols: &Symbols, op: Op) -> Result<Code> {
+        let alignment = layout::symbol_alignment(ir, op, Type::I8, typed::<llvm::Func>(ir, op).alignment(ir))?;
         self.context.clear();
         let builder = FunctionBuilder::new(&mut self.context.func, &mut self.builder);
         let emitter = Emitter { builder, isa, targets: Vec::new() };
@@ -162,7 +166,7 @@ impl Worker {
         let relocation = |it| ModuleReloc::from_mach_reloc(it, &self.context.func, FuncId::from_u32(0));
         Ok(Code {
             bytes: buffer.data().to_vec(),
-            alignment: FUNCTION_ALIGNMENT.max(buffer.alignment.into()),
+            alignment: alignment.max(FUNCTION_ALIGNMENT).max(buffer.alignment.into()),
             relocations: buffer.relocs().iter().map(relocation).collect(),
             targets,
         })
@@ -205,9 +209,7 @@ impl<M: Module> Linker<'_, M> {
                 module.declare_function(&name, Linkage::Import, &signature).map(Into::into)
             }
             Target::VariadicThunk => match module.declare_anonymous_function(&signature) {
-                Ok(id) => {
-                    module.define_function_bytes(id, FUNCTION_ALIGNMENT, call::VARIADIC_THUNK, &[]).and(Ok(id.into()))
-                }
+                Ok(id) => module.define_function_bytes(id, FUNCTION_ALIGNMENT, variadic::THUNK, &[]).and(Ok(id.into())),
                 Err(error) => Err(error),
             },
         }
@@ -234,11 +236,17 @@ impl<M: Module> Linker<'_, M> {
     fn define_global(&mut self, op: Op, image: Image) -> Result<FuncOrDataId> {
         let id = DataId::from_name(&self.declare(Target::Symbol(op))?);
         let mut description = DataDescription::new();
-        description.set_align(data::alignment(self.ir, typed(self.ir, op))?);
+        let (ir, global) = (self.ir, typed::<llvm::Global>(self.ir, op));
+        description.set_align(layout::symbol_alignment(ir, op, global.global_type(ir), global.alignment(ir))?);
         for (&offset, &symbol) in &image.addresses {
             let base = description.import_global_value(self.declare(Target::Symbol(symbol))?);
             let place = u32::try_from(offset).map_err(|_| unsupported("an address 4 GiB or more into a global"))?;
-            description.write_data_addr(place, base, image.read(offset * 8, 64) as i64);
+            // Cranelift takes a sum below zero for a bug, and a symbol from elsewhere may be null.
+            let addend = image.read(offset * 8, 64) as i64;
+            if addend < if is_definition(self.ir, symbol) { -LOWEST_ADDRESS } else { 0 } {
+                return Err(unsupported("an initializer with an address so far before its symbol"));
+            }
+            description.write_data_addr(place, base, addend);
         }
         let size = image.size as usize;
         match image.into_bytes()? {

@@ -10,7 +10,7 @@ use stratir_ir::{Ir, Result, Type, TypeKind, deeper};
 use stratir_llvm::dialect::Pointer;
 
 use super::emit::Lane;
-use super::layout::Elements;
+use super::layout::{self, Elements};
 use super::unsupported;
 
 /// The most lanes in one value. What stays in memory may be of any size.
@@ -197,7 +197,7 @@ impl Shapes {
     fn compute(&mut self, ir: &Ir, ty: Type) -> Result<Shape> {
         let too_large = || unsupported(format_args!("a value of more than {MAX_LANES} numbers"));
         let Some(elements) = Elements::of(ir, ty)? else { return Ok(Shape::scalar(Scalar::new(ir, ty)?)) };
-        if elements.count() > MAX_LANES as u64 {
+        if elements.count() > MAX_LANES as u64 || layout::of(ir, ty)?.size > i32::MAX as u64 {
             return Err(too_large());
         }
         if ty.as_vector(ir).is_some() {

@@ -345,7 +345,9 @@ fn only_used_declarations_need_an_address() {
 #[test]
 fn what_only_llvm_can_do_is_refused_at_its_line() {
     for (what, line) in [
-        ("variadic", "llvm.return } llvm.func @g(%n: i32, ...) {"),
+        ("variadic", "%0 = llvm.va_arg %p : (!llvm.ptr) -> i128"),
+        ("tail call", "llvm.call musttail @f(%p) : (!llvm.ptr) -> ()"),
+        ("in all", "llvm.return } llvm.func @g(%a: vector<40000xi8>, %b: vector<40000xi8>) {"),
         ("f128", "%0 = llvm.mlir.constant(1.0 : f128) : f128"),
         ("i129", "%0 = llvm.load %p : !llvm.ptr -> i129"),
         ("[4]", "%0 = llvm.mlir.zero : vector<[4]xf32>"),
