@@ -3,6 +3,7 @@
 //! A vector of several dimensions becomes nested arrays of rows, and one of none a row of one element.
 
 mod elements;
+mod memory;
 mod print;
 
 use stratir::prelude::*;
@@ -25,6 +26,9 @@ impl Pass for ConvertVectorToLlvm {
 
 impl ConvertVectorToLlvm {
     fn add_patterns(&self, patterns: &mut Patterns) {
+        let use_vector_alignment = self.use_vector_alignment;
+        patterns.add(move |op, rewriter| memory::lower_load(op, rewriter, use_vector_alignment));
+        patterns.add(move |op, rewriter| memory::lower_store(op, rewriter, use_vector_alignment));
         patterns.add(elements::lower_extract).add(elements::lower_insert).add(print::lower_print);
     }
 }
