@@ -183,3 +183,6 @@ pub fn dialect(arguments: TokenStream, item: TokenStream) -> TokenStream {
 pub fn pass(arguments: TokenStream, item: TokenStream) -> TokenStream {
     expand(arguments, item, pass::generate)
 }
+
+#[cfg(test)]
+mod tests;
