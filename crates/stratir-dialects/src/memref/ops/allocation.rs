@@ -36,6 +36,7 @@ pub struct Alloc {
 /// ```
 #[op(
     "memref.alloca",
+    traits(StackAllocation),
     format = "`(` $dynamic_sizes `)` (`` `[` $symbol_operands^ `]`)? attr-dict `:` type($memref)",
     verify = verify::alloca, canonicalize(canonicalize::constant_sizes, canonicalize::never_read))]
 pub struct Alloca {

@@ -12,7 +12,7 @@ use crate::dialect::{AtomicBinOp, AtomicOrdering, Dereferenceable, GepNoWrapFlag
 /// ```mlir
 /// %buffer = llvm.alloca %count x f32 {alignment = 16 : i64} : (i64) -> !llvm.ptr
 /// ```
-#[op("llvm.alloca", parse = syntax::parse_alloca, print = syntax::print_alloca)]
+#[op("llvm.alloca", traits(StackAllocation), parse = syntax::parse_alloca, print = syntax::print_alloca)]
 pub struct Alloca {
     array_size: Operand<SignlessInteger>,
     alignment: Option<Property<i64>>,
