@@ -35,7 +35,7 @@ pub(super) fn populate(conversion: &mut Conversion, _: LlvmOptions) {
         AddI => Add, SubI => Sub, MulI => Mul, DivUI => UDiv, DivSI => SDiv, RemUI => URem, RemSI => SRem,
         AndI => And, OrI => Or, XOrI => Xor, ShLI => Shl, ShRUI => LShr, ShRSI => AShr,
         MaxSI => SMax, MaxUI => UMax, MinSI => SMin, MinUI => UMin,
-        ExtUI => ZExt, ExtSI => SExt, TruncI => Trunc, CmpI => ICmp, Select => Select,
+        ExtUI => ZExt, ExtSI => SExt, TruncI => Trunc, CmpI => ICmp,
     };
     let on_floats = counterparts! {
         AddF => FAdd, SubF => FSub, MulF => FMul, DivF => FDiv, RemF => FRem, NegF => FNeg,
@@ -55,7 +55,7 @@ pub(super) fn populate(conversion: &mut Conversion, _: LlvmOptions) {
     for (source, extension) in counterparts!(MulSIExtended => SExt, MulUIExtended => ZExt) {
         patterns.add_for(source, move |op, rewriter| lower_wide_product(op, rewriter, extension));
     }
-    patterns.add(lower_constant).add(lower_truncation).add(lower_bitcast).add(lower_add_with_carry);
+    patterns.add(lower_constant).add(lower_select).add(lower_truncation).add(lower_bitcast).add(lower_add_with_carry);
     arith::expand_divisions(patterns);
 }
 
@@ -122,6 +122,17 @@ fn lower_constant(op: arith::Constant, rewriter: &mut Rewriter) -> Rewrite {
         constant.set_attributes(rewriter, op.attributes(rewriter).clone());
     }
     rewriter.replace(op, [constant.res(rewriter)])
+}
+
+fn lower_select(op: arith::Select, rewriter: &mut Rewriter) -> Rewrite {
+    let mut state = counterpart(*op, rewriter, llvm::Select::definition());
+    if op.condition(rewriter).ty(rewriter) != Type::I1 {
+        return lower_as(*op, rewriter, state);
+    }
+    let ty = rewriter.convert_type(op.result(rewriter).ty(rewriter))?;
+    let operands = rewriter.converted_all(&op.operands(rewriter))?;
+    let whole = emit(rewriter, &mut state, ty, &operands);
+    rewriter.replace(op, [whole])
 }
 
 fn lower_truncation(op: arith::TruncF, rewriter: &mut Rewriter) -> Rewrite {
