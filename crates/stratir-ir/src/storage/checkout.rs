@@ -6,7 +6,7 @@
 //! functions, so the result does not depend on timing.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 use smallvec::SmallVec;
@@ -14,11 +14,18 @@ use smallvec::SmallVec;
 use super::arena::Arena;
 use super::create::Body;
 use super::{Ir, Mapping, Op, OpState};
-use crate::traits::IsolatedFromAbove;
-use crate::{InsertionPoint, Result, SymbolTable};
+use crate::traits::{IsolatedFromAbove, SymbolScope};
+use crate::{InsertionPoint, Name, Result, SymbolTable};
 
 /// Below this many ops, starting threads costs more than it saves.
 pub(crate) const PARALLEL_OPS: usize = 2000;
+
+/// What stays behind while functions are lent, for all workers to read.
+pub(super) struct Surroundings {
+    ir: Ir,
+    /// The symbols beside the functions, read when first asked for.
+    symbols: OnceLock<SymbolTable>,
+}
 
 struct Loan {
     op: Op,
@@ -36,7 +43,15 @@ impl Ir {
     ///
     /// The headers of its siblings can be looked up there. Their bodies cannot: other threads have them.
     pub fn surroundings(&self) -> Option<(&Self, Op)> {
-        self.surroundings.as_ref().map(|(ir, op)| (&**ir, *op))
+        self.surroundings.as_ref().map(|(outer, op)| (&outer.ir, *op))
+    }
+
+    /// The symbol `name` as `from` sees it, if that is in the [`surroundings`](Self::surroundings), and the `Ir` to
+    /// read it with.
+    pub fn surrounding_symbol(&self, from: Op, name: Name) -> Option<(&Self, Op)> {
+        let (outer, lent) = self.surroundings.as_ref().filter(|_| from.symbol_scope(self) == Some(self.root()))?;
+        let scope = lent.parent(&outer.ir).filter(|scope| scope.has::<SymbolScope>(&outer.ir))?;
+        Some((&outer.ir, outer.symbols.get_or_init(|| SymbolTable::new(&outer.ir, scope)).get(name)?))
     }
 
     /// A rough count of the ops inside `ops`, enough to tell whether threads are worth starting.
@@ -68,9 +83,9 @@ impl Ir {
         let mut loans: Vec<Loan> = ops.iter().map(|&op| self.lend(op)).collect();
 
         let hollow = Self::rootless(&self.context, self.next_arena.clone());
-        let outer = Arc::new(std::mem::replace(self, hollow));
+        let outer = Arc::new(Surroundings { ir: std::mem::replace(self, hollow), symbols: OnceLock::new() });
         let new_worker = || {
-            let mut worker = Self::rootless(&outer.context, outer.next_arena.clone());
+            let mut worker = Self::rootless(&outer.ir.context, outer.ir.next_arena.clone());
             worker.create_root(frame.clone()).region(&worker, 0).add_block(&mut worker, &[]);
             worker
         };
@@ -81,7 +96,7 @@ impl Ir {
             let mut worker = new_worker();
             loans.iter_mut().for_each(|loan| run(&mut worker, loan));
         }
-        *self = Arc::into_inner(outer).expect("the workers have let go of their surroundings");
+        *self = Arc::into_inner(outer).expect("the workers have let go of their surroundings").ir;
 
         loans.iter_mut().for_each(|loan| self.take_back(loan));
         let mut symbols = None;
@@ -101,7 +116,7 @@ impl Ir {
         Loan { op, header, operand_types, body, arenas, additions: None, outcome: Ok(Ok(())) }
     }
 
-    fn work_on(&mut self, outer: &Arc<Self>, loan: &mut Loan, work: &dyn Fn(&mut Self, Op) -> Result<()>) {
+    fn work_on(&mut self, outer: &Arc<Surroundings>, loan: &mut Loan, work: &dyn Fn(&mut Self, Op) -> Result<()>) {
         let block = self.body();
         loan.arenas.drain(..).for_each(|arena| self.put_arena(arena));
         loan.header.operands = loan.operand_types.iter().map(|&ty| self.placeholder(block.0.arena, ty)).collect();

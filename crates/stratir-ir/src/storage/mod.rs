@@ -70,7 +70,7 @@ pub struct Ir {
     defaults: HashMap<usize, Attribute>,
     /// Large constants that erased arenas had retained.
     orphans: Vec<Attribute>,
-    surroundings: Option<(Arc<Ir>, Op)>,
+    surroundings: Option<(Arc<checkout::Surroundings>, Op)>,
     pub(crate) external_resources: Vec<ExternalResource>,
 }
 
