@@ -27,10 +27,12 @@ pub fn expand_non_affine(op: Apply, rewriter: &mut Rewriter) -> Rewrite {
 
 pub fn load_constant(op: Load, rewriter: &mut Rewriter) -> Rewrite {
     let name = op.memref(rewriter).defined_by::<memref::GetGlobal>(rewriter)?.name(rewriter);
-    let global = rewriter.find_symbol(op, name)?.cast::<memref::Global>(rewriter)?;
-    let elements = global.initial_value(rewriter).filter(|_| global.constant(rewriter))?.as_dense(rewriter)?;
+    let near = rewriter.find_symbol(op, name);
+    let (home, global) = near.map(|global| (&**rewriter, global)).or_else(|| rewriter.surrounding_symbol(*op, name))?;
+    let global = global.cast::<memref::Global>(home).filter(|global| global.constant(home))?;
+    let elements = global.initial_value(home)?.as_dense(home)?;
     let position = || {
-        let (map, shape) = (op.map(rewriter), global.ty(rewriter).shape(rewriter)?);
+        let (map, shape) = (op.map(rewriter), global.ty(home).shape(home)?);
         map.results().iter().zip(shape).try_fold(0, |position, (subscript, &size)| {
             Some(position * size + subscript.as_constant().filter(|subscript| (0..size).contains(subscript))?)
         })

@@ -15,6 +15,8 @@ mod ranges;
 mod roles;
 mod sites;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod verify;
 
 use stratir::prelude::*;

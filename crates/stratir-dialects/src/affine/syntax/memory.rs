@@ -75,7 +75,11 @@ fn parse_dma(parser: &mut OpParser, maps: &[&str]) -> Result<()> {
         parser.set_attribute(name, map);
         parser.expect(",")?;
     }
-    parser.separated(Parser::operand).map(|counts| parser.add_operands(field, counts))?;
+    let mut counts = vec![parser.operand()?];
+    if parser.eat(",") {
+        counts.extend(parser.operands()?);
+    }
+    parser.add_operands(field, counts);
     let written = parser.expect(":").and_then(|()| parser.types())?;
     if written.len() != maps.len() {
         return Err(parser.op_error(format_args!("has {} memrefs, but {} types", maps.len(), written.len())));
