@@ -213,7 +213,7 @@ impl Ir {
         let Some(&first) = blocks.first() else { return };
         let source = first.parent(self);
         self.require_local("block", first.0, region.0.arena);
-        if source != target && source.parent_region(self) != Some(region) {
+        if source.block(self) != target.block(self) && source.parent_region(self) != Some(region) {
             let mut enclosing = std::iter::once(target).chain(target.ancestors(self)).filter_map(|op| op.block(self));
             assert!(!enclosing.any(|block| blocks.contains(&block)), "a block cannot be moved into itself");
         }
