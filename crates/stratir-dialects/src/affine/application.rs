@@ -11,8 +11,8 @@ use crate::memref::Mixed;
 
 /// Composition is given up past this many applies, or this many parts in the result. Without the limits a chain
 /// would cost the square of its length, or two to the power of it.
-const MAX_APPLIES: usize = 64;
-const MAX_PARTS: usize = 512;
+const MAX_APPLIES: usize = 32;
+const MAX_PARTS: usize = 192;
 
 /// A map and the values of its dimensions, then of its symbols.
 #[derive(Clone, PartialEq, Eq, Debug)]
@@ -155,12 +155,22 @@ impl Application {
         Self { map: map.simplify(), operands }
     }
 
+    /// The applies that make the operands, those that make theirs, and so on, once for each way to them.
+    fn applies(&self, ir: &Ir) -> impl Iterator<Item = Apply> {
+        let mut pending = self.operands.clone();
+        std::iter::from_fn(move || {
+            let apply = std::iter::from_fn(|| pending.pop()).find_map(|value| value.defined_by::<Apply>(ir))?;
+            pending.extend(apply.map_operands(ir));
+            Some(apply)
+        })
+    }
+
     /// `None` if no operand is made by an `affine.apply`, or if a limit is passed.
     fn through_applies(&self, ir: &Ir, block: Block) -> Option<Self> {
         let find = |this: &Self| {
             this.operands.iter().enumerate().find_map(|(at, value)| Some((at, value.defined_by::<Apply>(ir)?)))
         };
-        find(self)?;
+        (1..=MAX_APPLIES).contains(&self.applies(ir).take(MAX_APPLIES + 1).count()).then_some(())?;
         let mut this = self.clone();
         for _ in 0..=MAX_APPLIES {
             let Some((position, apply)) = find(&this) else { return Some(this) };

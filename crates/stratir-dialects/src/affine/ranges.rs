@@ -45,8 +45,8 @@ impl Range {
     }
 }
 
-/// Deeper expressions are taken to have any value, which keeps a tower of divisions from costing its square.
-const MAX_DEPTH: usize = 16;
+/// Larger expressions are taken to have any value, which keeps a tower of divisions from costing its square.
+const MAX_PARTS: usize = 48;
 
 impl Application {
     /// The loop whose induction variable a bare dimension or symbol stands for.
@@ -66,11 +66,11 @@ impl Application {
         Range { low, high: owner.upper_bound_map(ir).as_constant().and_then(last) }
     }
 
-    fn range(&self, ir: &Ir, expr: &AffineExpr, depth: usize) -> Range {
+    fn range(&self, ir: &Ir, expr: &AffineExpr) -> Range {
         match expr.kind() {
             AffineExprKind::Constant(value) => Range::exactly(value),
             AffineExprKind::Dim(_) | AffineExprKind::Symbol(_) => self.operand_range(ir, expr),
-            _ if expr.walk().nth(MAX_DEPTH * MAX_DEPTH).is_some() || depth == MAX_DEPTH => Range::default(),
+            _ if expr.walk().nth(MAX_PARTS).is_some() => Range::default(),
             AffineExprKind::Binary(Add | Mul, ..) => {
                 let Some(form) = Flattener::default().flatten(expr) else { return Range::default() };
                 form.terms().fold(Range::exactly(form.constant()), |sum, (variable, factor)| {
@@ -84,7 +84,7 @@ impl Application {
             }
             AffineExprKind::Binary(operator, lhs, rhs) => {
                 let Some(divisor) = rhs.as_constant().filter(|&divisor| divisor > 0) else { return Range::default() };
-                let dividend = self.range(ir, lhs, depth + 1);
+                let dividend = self.range(ir, lhs);
                 if operator == Mod && dividend.map(|end| FloorDiv.evaluate(end, divisor)).only_value().is_none() {
                     return Range { low: Some(0), high: Some(divisor - 1) };
                 }
@@ -103,7 +103,7 @@ impl Application {
     /// Drops the results that can never be the greatest or, unless `is_max`, the least.
     pub fn without_redundant_results(&self, ir: &Ir, is_max: bool) -> Self {
         let results = self.map.results();
-        let ranges: Vec<_> = results.iter().map(|result| self.range(ir, result, 0)).collect();
+        let ranges: Vec<_> = results.iter().map(|result| self.range(ir, result)).collect();
         // With the order reversed for a minimum, the winner is the first result whose least value is greatest.
         let oriented = |index: usize| ranges[index].times(if is_max { 1 } else { -1 });
         let winner = (0..results.len()).rev().max_by_key(|&index| oriented(index).low);
@@ -128,7 +128,7 @@ impl Application {
     fn reduce_division(&self, ir: &Ir, expr: &AffineExpr) -> Option<AffineExpr> {
         let AffineExprKind::Binary(operator @ (FloorDiv | CeilDiv | Mod), lhs, rhs) = expr.kind() else { return None };
         let divisor = rhs.as_constant().filter(|&divisor| divisor > 0)?;
-        let range = self.range(ir, lhs, 0);
+        let range = self.range(ir, lhs);
         if operator != Mod
             && let Some(quotient) = range.map(|end| operator.evaluate(end, divisor)).only_value()
         {
@@ -145,7 +145,7 @@ impl Application {
         [(a, b), (b, a)].into_iter().find_map(|(multiple, rest)| {
             let unit = i64::try_from(self.divisor(ir, multiple)).ok().filter(|&unit| unit > 0)?;
             match operator {
-                _ if !self.range(ir, rest, 0).is_below(unit) => None,
+                _ if !self.range(ir, rest).is_below(unit) => None,
                 FloorDiv if divisor % unit == 0 => Some(multiple.floor_div(divisor)),
                 Mod if unit % divisor == 0 => Some(rest.modulo(divisor)),
                 _ => None,

@@ -36,7 +36,7 @@ struct Inlining {
 }
 
 /// How many values [`Roles::nearby`] visits.
-const NEARBY: usize = 256;
+const NEARBY: usize = 64;
 
 impl Roles {
     /// For one rewrite, which cannot share its work with the next. It takes bounded time, and may give too low a role.

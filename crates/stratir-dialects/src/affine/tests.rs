@@ -113,14 +113,14 @@ fn composing_within_loop_bounds_keeps_every_value() {
 #[test]
 fn a_chain_that_would_double_at_each_link_stays_small() {
     let mut text = "func.func @f(%m: memref<?xf32>, %x: f32) { affine.for %v0 = 0 to 1000 {\n".to_owned();
-    for link in 1..=100 {
+    for link in 1..=50 {
         let map = "affine_map<(d0) -> (d0 floordiv 3 + d0 mod 7)>";
         writeln!(text, "%v{link} = affine.apply {map}(%v{})", link - 1).unwrap();
     }
-    let mut ir = parse(&context(), &(text + "affine.store %x, %m[%v100] : memref<?xf32> } return }"));
+    let mut ir = parse(&context(), &(text + "affine.store %x, %m[%v50] : memref<?xf32> } return }"));
     canonicalize(&mut ir);
     lower(&mut ir);
-    assert!(ir.root().descendants(&ir).len() < 100_000);
+    assert!(ir.root().descendants(&ir).len() < 20_000);
 }
 
 #[test]
