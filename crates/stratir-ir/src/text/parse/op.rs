@@ -66,7 +66,7 @@ impl<'s> Reader<'s> {
     pub fn op(&mut self, block: Block) -> Result<()> {
         let start = self.parser.position();
         let mut names = SmallVec::<[(ValueRef, u32); 2]>::new();
-        while self.parser.at_operand() {
+        while !names.is_empty() || self.parser.at_operand() {
             let name = self.parser.value_name()?;
             let count = if self.parser.eat(":") { self.parser.integer()? } else { 1 };
             if count == 0 {

@@ -101,3 +101,6 @@ module @m attributes {sym_visibility = "secret"} {}
 // -----
 // expected-error @below {{needs at least one result}}
 "builtin.unrealized_conversion_cast"() : () -> ()
+// -----
+// expected-error @below {{expected a value such as `%x`}}
+%x, "my.def"() : () -> i32
