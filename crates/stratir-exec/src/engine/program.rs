@@ -11,6 +11,9 @@ use super::signature::Header;
 use super::{Options, wrapper};
 use crate::runtime;
 
+/// How many of a module's functions an error lists.
+const LISTED_NAMES: usize = 8;
+
 /// A lowered module with wrappers and the runtime, and with nothing that its exports do not need.
 pub(super) struct Program {
     pub ir: Ir,
@@ -141,7 +144,12 @@ fn find_exports(
             Some(op) => Err(Diagnostic::error(format!("@{text} is declared, but not defined")).at(ir, op.location(ir))),
             None => {
                 let known = definitions.clone().map(|(_, name)| name.as_str(ir));
-                Err(Diagnostic::error(format!("the module does not define @{text}")).suggest(text, known))
+                let error = Diagnostic::error(format!("the module does not define @{text}")).suggest(text, known);
+                let functions = definitions.clone().filter(|(op, _)| op.is::<llvm::Func>(ir));
+                let mut functions = functions.map(|(_, name)| format!("@{}", name.as_str(ir)));
+                let mut listed: Vec<_> = functions.by_ref().take(LISTED_NAMES).collect();
+                listed.extend(functions.next().map(|_| "and more".to_owned()));
+                Err(if listed.is_empty() { error } else { error.help(format!("its functions: {}", listed.join(", "))) })
             }
         }
     };

@@ -68,12 +68,29 @@ impl<'a> Resolver<'a> {
         let definitions = ir.body().ops(ir).filter(|op| op.regions(ir).first().is_some_and(|body| !body.is_empty(ir)));
         let definitions = definitions.filter_map(|op| Some(op.symbol_name(ir)?.as_str(ir)));
         let built_in = runtime::names();
-        let known = self.options.hosts.keys().chain(&built_in).map(String::as_str).chain(definitions);
         let plain = name.strip_prefix(C_INTERFACE).unwrap_or(name);
+        // The loader cannot list a library's symbols, but it can be asked for each near miss.
+        let in_library = near_misses(plain).find(|name| self.libraries.find(name).or(symbols::system(name)).is_some());
+        let known = self.options.hosts.keys().chain(&built_in).map(String::as_str).chain(definitions);
+        let known = known.chain(in_library.as_deref());
         error
             .suggest(plain, known.filter(|&known| known != plain))
             .help("it is not a host function, nor in the shared libraries, the built-in runtime or the C library")
     }
+}
+
+/// The C names that are one slip of the keyboard away from `name`, likeliest first; none if that is very long.
+fn near_misses(name: &str) -> impl Iterator<Item = String> {
+    let name = if name.is_ascii() && name.len() <= 64 { name } else { "" };
+    let letters = || ('a'..='z').chain('A'..='Z').chain('0'..='9').chain(['_']);
+    let splice = move |at: usize, removed: usize, inserted: String| {
+        Some(format!("{}{inserted}{}", &name[..at], name.get(at + removed..)?))
+    };
+    let swapped = (1..name.len()).map(move |at| splice(at - 1, 2, name[at - 1..=at].chars().rev().collect()));
+    let shorter = (0..name.len()).map(move |at| splice(at, 1, String::new()));
+    let others = (0..=name.len())
+        .flat_map(move |at| letters().flat_map(move |letter| [0, 1].map(|removed| splice(at, removed, letter.into()))));
+    swapped.chain(shorter).chain(others).flatten()
 }
 
 fn is_built_in(path: &Path) -> bool {

@@ -65,6 +65,23 @@ fn exports_may_be_private_and_leave_the_rest_out() {
 }
 
 #[test]
+fn a_type_that_rust_lacks_is_checked_once_it_is_lowered() {
+    extern "C" fn twice(x: i32) -> i32 {
+        2 * x
+    }
+    let text = "
+        func.func @apply(%f: (i32) -> i32, %x: i32) -> i32 {
+          %y = call_indirect %f(%x) : (i32) -> i32
+          return %y : i32
+        }";
+    for engine in engines(text, Options::new()) {
+        let apply = engine.function::<(*const (), i32), i32>("apply").unwrap();
+        assert_eq!(unsafe { apply.call(twice as _, 21) }.unwrap(), 42);
+        assert_error(engine.function::<(i64, i32), i32>("apply"), &["it lowers to `(!llvm.ptr, i32) -> i32`"]);
+    }
+}
+
+#[test]
 fn threads_share_a_function() {
     for engine in engines(SCALARS, Options::new()) {
         let divide = &engine.function::<(i32,), (i32, i32)>("divide").unwrap();

@@ -72,6 +72,7 @@ fn a_wrong_entry_is_refused_before_anything_runs() {
         (&["--entry-point-result=f32"][..], "has the type `() -> i32`, but `--entry-point-result` is `f32`"),
         (&["--entry-point-result=void"], "`--entry-point-result` is `void`"),
         (&["-e", "mian"], "did you mean `main`?"),
+        (&["-e", "entry"], "its functions: @main, @f"),
         (&["-e=f"], "an entry function takes no arguments"),
         (&["-e", "g"], "@g is declared, but not defined"),
     ] {

@@ -12,6 +12,9 @@ fn an_unresolved_symbol_is_shown_at_its_use_with_the_nearest_name() {
     let text = "func.func private @printNewlnie()\nfunc.func @f() {\n  call @printNewlnie() : () -> ()\n  return\n}";
     let parts = ["nothing defines the symbol `printNewlnie`", "test.mlir:3:3", "test.mlir:1:1", "mean `printNewline`?"];
     assert_error(compile(text, &Options::new()), &parts);
+    for (slip, meant) in [("sqrft", "`sqrtf`?"), ("strlenn", "`strlen`?"), ("nanoslep", "`nanosleep`?")] {
+        assert_error(compile(&text.replace("printNewlnie", slip), &Options::new()), &[meant]);
+    }
 }
 
 #[test]
