@@ -98,6 +98,14 @@ impl Conversion {
         let mut rewriter = Rewriter::new(ir, root);
         rewriter.converting = Some(Converting::new(&self.types));
         let (mut pending, mut changes) = (Vec::new(), Vec::new());
+        // A fold that looks at the makers of its operands must run while those are still unconverted.
+        for &op in ops.iter().filter(|_| !self.skips_folding) {
+            if !self.allowed.iter().any(|allows| allows(op, &rewriter)) {
+                self.fold(op, &mut rewriter, false);
+                rewriter.take_changes_into(&mut changes);
+                changes.clear();
+            }
+        }
         for op in ops {
             pending.push((op, 0));
             while let Some((op, steps)) = pending.pop() {
@@ -127,7 +135,7 @@ impl Conversion {
             return Err(error
                 .help("a pattern makes an op that it matches again; `allow_if` can say when such an op is finished"));
         }
-        if !self.skips_folding && self.fold(op, rewriter) {
+        if !self.skips_folding && self.fold(op, rewriter, true) {
             return Ok(());
         }
         let mut declined = Vec::new();
@@ -140,7 +148,7 @@ impl Conversion {
     }
 
     /// Says whether the op is gone.
-    fn fold(&self, op: Op, rewriter: &mut Rewriter) -> bool {
+    fn fold(&self, op: Op, rewriter: &mut Rewriter, to_constants: bool) -> bool {
         if op.has::<ConstantLike>(rewriter)
             || op.region_count(rewriter) > 0
             || !self.patterns.has_own(op.definition(rewriter))
@@ -154,7 +162,8 @@ impl Conversion {
                 let dialect = op.definition(rewriter).dialect();
                 let constant = |kind: &OpDefinition| kind.has::<ConstantLike>() && self.patterns.has_own(kind);
                 rewriter.aim_at(op);
-                let is_safe = is_value || rewriter.dialect(dialect).is_some_and(|dialect| dialect.ops().any(constant));
+                let is_safe = is_value
+                    || to_constants && rewriter.dialect(dialect).is_some_and(|dialect| dialect.ops().any(constant));
                 return is_safe && rewriter.apply_fold(op, folded).is_some();
             }
         }
