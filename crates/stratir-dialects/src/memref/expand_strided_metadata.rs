@@ -2,11 +2,11 @@ use stratir::prelude::*;
 use stratir_ir::affine::AffineExpr;
 
 use super::canonicalize::views::constant_metadata;
-use super::layout::{kept, ranked};
+use super::layout::{self, kept, ranked};
 use super::metadata::Metadata;
 use super::{
     Alloc, Alloca, AssumeAlignment, Cast, CollapseShape, ExpandShape, ExtractAlignedPointerAsIndex,
-    ExtractStridedMetadata, GetGlobal, Mixed, ReinterpretCast, SubView,
+    ExtractStridedMetadata, GetGlobal, MemorySpaceCast, Mixed, ReinterpretCast, SubView,
 };
 use crate::{affine, arith};
 
@@ -26,7 +26,9 @@ impl Pass for ExpandStridedMetadata {
         let mut patterns = Patterns::new();
         patterns.add(subview).add(expand_shape).add(collapse_shape);
         patterns.add(constant_metadata).add(metadata_of_known).add(pointer_of_view);
-        patterns.apply_greedily(ir, op).map(drop)
+        let mut options = stratir::GreedyOptions::default();
+        options.top_down = false;
+        patterns.apply_greedily_with(ir, op, &options).map(drop)
     }
 }
 
@@ -64,13 +66,28 @@ fn subview(op: SubView, rewriter: &mut Rewriter) -> Rewrite {
 fn expand_shape(op: ExpandShape, rewriter: &mut Rewriter) -> Rewrite {
     let source = Metadata::extract(rewriter, op.src(rewriter));
     let shape = ranked(rewriter, op.result(rewriter)).shape.iter().zip(op.sizes(rewriter));
-    let sizes: Vec<_> = shape.map(|(&stated, given)| if stated == DYNAMIC { given } else { stated.into() }).collect();
-    let mut strides = vec![Mixed::Static(1); sizes.len()];
-    for (group, &stride) in op.reassociation(rewriter).iter().zip(&source.strides) {
-        let mut factors = vec![stride];
-        for &dimension in group.iter().rev() {
-            strides[dimension as usize] = product(rewriter, &factors);
-            factors.push(sizes[dimension as usize]);
+    let mut sizes: Vec<_> =
+        shape.map(|(&stated, given)| if stated == DYNAMIC { given } else { stated.into() }).collect();
+    let (shape, mut strides) =
+        (ranked(rewriter, op.result(rewriter)).shape.clone(), vec![Mixed::Static(1); sizes.len()]);
+    for ((group, &whole), &stride) in op.reassociation(rewriter).iter().zip(&source.sizes).zip(&source.strides) {
+        let group = group.iter().map(|&dimension| dimension as usize);
+        let (unknown, known): (Vec<_>, Vec<_>) = group.clone().partition(|&dimension| shape[dimension] == DYNAMIC);
+        let known = known.into_iter().map(|dimension| shape[dimension]).fold(1, layout::product);
+        // As in MLIR, a lone dynamic size follows from the source, so that the operand is not needed.
+        let lone = if let ([only], 1..) = (&unknown[..], known) { Some(*only) } else { None };
+        let [s0, s1] = [0, 1].map(AffineExpr::symbol);
+        if let Some(lone) = lone {
+            sizes[lone] = affine::Apply::folded(rewriter, s0.floor_div(known), &[], &[whole]);
+        }
+        for dimension in group.clone() {
+            let inner = group.clone().filter(|&inner| inner > dimension);
+            strides[dimension] = if lone > Some(dimension) {
+                let inner = inner.map(|inner| shape[inner]).filter(|&size| size != DYNAMIC).fold(1, layout::product);
+                affine::Apply::folded(rewriter, (&s0 * inner).floor_div(known) * &s1, &[], &[whole, stride])
+            } else {
+                product(rewriter, &inner.map(|inner| sizes[inner]).chain([stride]).collect::<Vec<_>>())
+            };
         }
     }
     reinterpret(*op, rewriter, Metadata { sizes, strides, ..source })
@@ -126,6 +143,9 @@ fn metadata_of_known(op: ExtractStridedMetadata, rewriter: &mut Rewriter) -> Rew
         Metadata { base, ..Metadata::of_cast(rewriter, cast) }
     } else if maker.is::<Alloc>(rewriter) || maker.is::<Alloca>(rewriter) || maker.is::<GetGlobal>(rewriter) {
         row_major(rewriter, source, &maker.operands(rewriter))?
+    } else if let Some(cast) = maker.cast::<MemorySpaceCast>(rewriter) {
+        let (base, inner) = (op.base_buffer(rewriter), Metadata::extract(rewriter, cast.source(rewriter)));
+        Metadata { base: MemorySpaceCast::build(rewriter, base.ty(rewriter), inner.base), ..inner }
     } else if maker.is::<ExtractStridedMetadata>(rewriter) {
         row_major(rewriter, source, &[])?
     } else {

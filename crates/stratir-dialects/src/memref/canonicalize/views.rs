@@ -182,7 +182,8 @@ pub fn collapse_of_expand(op: CollapseShape, rewriter: &mut Rewriter) -> Rewrite
         }
         ExpandShape::build(rewriter, ty, source, groups, &sizes, shape)
     } else {
-        return None;
+        (split == merged).then_some(())?;
+        Cast::if_needed(rewriter, ty, source)
     };
     rewriter.replace(op, [view])
 }
