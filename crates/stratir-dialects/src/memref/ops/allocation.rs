@@ -64,7 +64,7 @@ pub struct Alloca {
 /// ```
 #[op(
     "memref.alloca_scope",
-    traits(AllocationScope, RecursiveEffects, NoRegionArguments),
+    traits(AllocationScope, ForwardsValues, RecursiveEffects, NoRegionArguments),
     parse = syntax::parse_alloca_scope,
     print = syntax::print_alloca_scope,
     verify_regions = verify::alloca_scope, canonicalize(canonicalize::needless_scope))]
