@@ -253,7 +253,8 @@ pub struct NegF {
 /// Ops of the form `%r = name %a : from to to`. A row is: struct, name, constraints, further arguments of `#[op]`, and
 /// perhaps a format with further fields.
 macro_rules! cast_ops {
-    ($($(#[$doc:meta])* $op:ident $name:literal $from:ty => $to:ty [$($more:tt)*] $($format:literal $fields:tt)?;)*) => {
+    ($($(#[$doc:meta])* $op:ident $name:literal $from:ty => $to:ty [$($more:tt)*]
+       $($format:literal $fields:tt)?;)*) => {
         $(cast_ops!(@define $(#[$doc])* $op $name $from => $to [$($more)*] $($format $fields)?);)*
 
         pub(super) const CAST_OPS: &[fn() -> &'static OpDefinition] = &[$($op::definition),*];
