@@ -109,7 +109,7 @@ fn read_headers(ir: &mut Ir, options: &Options) -> Result<HashMap<Name, Header>>
 }
 
 /// Removes the lists of constructors or of destructors, and gives their functions, lowest priority first.
-fn take_lists<O: OpKind>(ir: &mut Ir, read: fn(O, &Ir) -> (Vec<Name>, Vec<i32>)) -> Result<Vec<Name>> {
+fn take_lists<O: OpKind>(ir: &mut Ir, read: impl Fn(O, &Ir) -> (Vec<Name>, Vec<i32>)) -> Result<Vec<Name>> {
     let lists: Vec<Op> = ir.body().ops(ir).filter(|op| op.is::<O>(ir)).collect();
     let contents = lists.iter().filter_map(|list| Some(read(list.cast(ir)?, ir)));
     let mut functions: Vec<_> = contents.flat_map(|(names, priorities)| names.into_iter().zip(priorities)).collect();
