@@ -180,7 +180,8 @@ intrinsics! {
         res: Output<Floats>,
     }
     overloaded [Returned, Argument(0)] immediates ["roundingmode", "fpExceptionBehavior"] {
-        ConstrainedFPTrunc "experimental.constrained.fptrunc" => "Rounds a float to a narrower format, in a given mode.";
+        ConstrainedFPTrunc "experimental.constrained.fptrunc"
+            => "Rounds a float to a narrower format, in a given mode.";
     }
 
     [traits(Pure, SameType), format = "`(` operands `)` attr-dict `:` functional-type(operands, results)"]
@@ -271,7 +272,8 @@ intrinsics! {
     }
     overloaded [Argument(1)] immediates [] {
         VectorReduceFAdd "vector.reduce.fadd" => "Adds each lane to a start value; in order, unless `reassoc` is set.";
-        VectorReduceFMul "vector.reduce.fmul" => "Multiplies a start value by each lane; in order, unless `reassoc` is set.";
+        VectorReduceFMul "vector.reduce.fmul"
+            => "Multiplies a start value by each lane; in order, unless `reassoc` is set.";
     }
 
     [traits(Pure)]
@@ -346,8 +348,8 @@ intrinsics! {
         VaCopy "vacopy" as "va_copy" => "Copies a list of variadic arguments.";
     }
 
-    [format = "$cond `` custom<Bundles>($op_bundle_operands, type($op_bundle_operands), $op_bundle_sizes, $op_bundle_tags)
-        `:` type($cond) attr-dict", verify = verify::bundles]
+    [format = "$cond `` custom<Bundles>($op_bundle_operands, type($op_bundle_operands), $op_bundle_sizes,
+        $op_bundle_tags) `:` type($cond) attr-dict", verify = verify::bundles]
     {
         cond: Operand<I1>,
         op_bundle_operands: Vec<Operand<Compatible>>,

@@ -16,7 +16,9 @@ use crate::dialect::{fold, member_type, verify};
     traits(Pure),
     format = "$container `` $position attr-dict `:` type($container)
         custom<MemberType>(type($res), ref(type($container)), ref($position))",
-    infer = ExtractValue::infer, fold = fold::extract_value)]
+    infer = ExtractValue::infer,
+    fold = fold::extract_value
+)]
 pub struct ExtractValue {
     container: Operand<Aggregate>,
     position: Property<Vec<i64>>,
@@ -54,7 +56,9 @@ pub(crate) fn member_at(context: &Context, container: Type, position: Option<Att
     "llvm.insertvalue",
     traits(Pure),
     format = "$value `,` $container `` $position attr-dict `:` type($container)
-        custom<MemberType>(type($value), ref(type($container)), ref($position))", verify = verify::insert_value)]
+        custom<MemberType>(type($value), ref(type($container)), ref($position))",
+    verify = verify::insert_value
+)]
 pub struct InsertValue {
     container: Operand<Aggregate>,
     value: Operand<FirstClass>,
@@ -108,7 +112,10 @@ pub struct InsertElement {
     "llvm.shufflevector",
     traits(Pure),
     format = "$v1 `,` $v2 $mask attr-dict `:` type($v1) ` `",
-    infer = ShuffleVector::infer, verify = verify::shuffle, fold = fold::shuffle)]
+    infer = ShuffleVector::infer,
+    verify = verify::shuffle,
+    fold = fold::shuffle
+)]
 pub struct ShuffleVector {
     v1: Operand<Vector>,
     #[same_type(v1)]

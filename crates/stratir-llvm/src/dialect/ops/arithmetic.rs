@@ -20,7 +20,8 @@ family! {
     Add "add" "Adds integers." (traits(Pure, SameType, Commutative));
     Sub "sub" "Subtracts integers." (traits(Pure, SameType));
     Mul "mul" "Multiplies integers." (traits(Pure, SameType, Commutative));
-    Shl "shl" "Shifts left; by the width or more, the result is poison." (traits(Pure, SameType), fold = fold::constants);
+    Shl "shl" "Shifts left; by the width or more, the result is poison."
+        (traits(Pure, SameType), fold = fold::constants);
 }
 
 family! {
@@ -49,7 +50,12 @@ family! {
 }
 
 /// The bits that are set in either operand.
-#[op("llvm.or", traits(Pure, SameType), format = "(`disjoint` $is_disjoint^)? $lhs `,` $rhs attr-dict `:` type($res)", fold = fold::constants)]
+#[op(
+    "llvm.or",
+    traits(Pure, SameType),
+    format = "(`disjoint` $is_disjoint^)? $lhs `,` $rhs attr-dict `:` type($res)",
+    fold = fold::constants
+)]
 pub struct Or {
     lhs: Operand<Integers>,
     rhs: Operand<Integers>,
@@ -89,7 +95,12 @@ pub struct FNeg {
 /// ```mlir
 /// %less = llvm.icmp "slt" %a, %b : i32
 /// ```
-#[op("llvm.icmp", traits(Pure), format = "custom<Quoted>($predicate) $lhs `,` $rhs attr-dict `:` type($lhs)", fold = fold::compare)]
+#[op(
+    "llvm.icmp",
+    traits(Pure),
+    format = "custom<Quoted>($predicate) $lhs `,` $rhs attr-dict `:` type($lhs)",
+    fold = fold::compare
+)]
 pub struct ICmp {
     predicate: Property<ICmpPredicate>,
     lhs: Operand<Lanes<Either<SignlessInteger, Pointer>>>,
@@ -181,7 +192,13 @@ pub struct Trunc {
 }
 
 /// Widens an integer with zeros.
-#[op("llvm.zext", traits(Pure), format = "(`nneg` $non_neg^)? $arg attr-dict `:` type($arg) `to` type($res)", verify = verify::extension, fold = fold::constants)]
+#[op(
+    "llvm.zext",
+    traits(Pure),
+    format = "(`nneg` $non_neg^)? $arg attr-dict `:` type($arg) `to` type($res)",
+    verify = verify::extension,
+    fold = fold::constants
+)]
 pub struct ZExt {
     arg: Operand<Integers>,
     /// Makes the result poison if the operand's top bit is set.

@@ -16,7 +16,12 @@ use crate::dialect::{Pointer, PoisonValue, UndefValue, ZeroValue, verify};
 /// %one = llvm.mlir.constant(1 : index) : i64
 /// %ramp = llvm.mlir.constant(dense<[0.0, 1.0]> : vector<2xf32>) : vector<2xf32>
 /// ```
-#[op("llvm.mlir.constant", traits(Pure, ConstantLike), format = "`(` $value `)` attr-dict `:` type($res)", verify = verify::constant)]
+#[op(
+    "llvm.mlir.constant",
+    traits(Pure, ConstantLike),
+    format = "`(` $value `)` attr-dict `:` type($res)",
+    verify = verify::constant
+)]
 pub struct Constant {
     value: Property<Attribute>,
     res: Output<Compatible>,
@@ -72,7 +77,9 @@ stands_for!(Undef UndefValue Poison PoisonValue Zero ZeroValue);
     "llvm.mlir.addressof",
     traits(Pure, ConstantLike),
     interfaces(ConstantValue),
-    format = "$global_name attr-dict `:` type($res)", verify_symbols = verify::address_of)]
+    format = "$global_name attr-dict `:` type($res)",
+    verify_symbols = verify::address_of
+)]
 pub struct AddressOf {
     global_name: Property<FlatSymbol>,
     res: Output<Pointer>,

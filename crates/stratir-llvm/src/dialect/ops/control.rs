@@ -40,7 +40,9 @@ impl Branch for Br {
     interfaces(Branch),
     format = "$condition (`weights` `(` $branch_weights^ `)`)?
         `,` $true_dest (`(` $true_dest_operands^ `:` type($true_dest_operands) `)`)?
-        `,` $false_dest (`(` $false_dest_operands^ `:` type($false_dest_operands) `)`)? attr-dict", verify = verify::weights)]
+        `,` $false_dest (`(` $false_dest_operands^ `:` type($false_dest_operands) `)`)? attr-dict",
+    verify = verify::weights
+)]
 pub struct CondBr {
     condition: Operand<I1>,
     true_dest_operands: Vec<Operand<Compatible>>,
@@ -79,8 +81,11 @@ impl Branch for CondBr {
     traits(Pure, Terminator),
     interfaces(Branch),
     format = "$value `:` type($value) `,` $default_destination (`(` $default_operands^ `:` type($default_operands) `)`)?
-        custom<SwitchCases>($case_values, $case_destinations, $case_operands, type($case_operands), $case_operand_segments)
-        attr-dict", verify = verify::switch)]
+        custom<SwitchCases>($case_values, $case_destinations, $case_operands, type($case_operands),
+        $case_operand_segments)
+        attr-dict",
+    verify = verify::switch
+)]
 pub struct Switch {
     value: Operand<SignlessInteger>,
     default_operands: Vec<Operand<AnyType>>,
@@ -143,7 +148,14 @@ pub struct Unreachable {}
 /// llvm.call %callback(%y) : !llvm.ptr, (f32) -> ()
 /// %n = llvm.call @printf(%format, %i) vararg(!llvm.func<i32 (ptr, ...)>) : (!llvm.ptr, i32) -> i32
 /// ```
-#[op("llvm.call", interfaces(interfaces::Call), parse = syntax::parse_call, print = syntax::print_call, verify = verify::call, verify_symbols = verify::callee)]
+#[op(
+    "llvm.call",
+    interfaces(interfaces::Call),
+    parse = syntax::parse_call,
+    print = syntax::print_call,
+    verify = verify::call,
+    verify_symbols = verify::callee
+)]
 pub struct Call {
     /// The type of the callee, if that is variadic.
     var_callee_type: Option<Property<TypeOf<Function>>>,

@@ -42,7 +42,9 @@ impl Alloca {
     interfaces(MemoryEffects),
     format = "(`volatile` $volatile^)? $addr (`atomic` (`syncscope` `(` $syncscope^ `)`)? $ordering^)?
         (`invariant` $invariant^)? (`invariant_group` $invariant_group^)? (`dereferenceable` `` $dereferenceable^)?
-        attr-dict `:` type($addr) `->` type($res)", verify = verify::load)]
+        attr-dict `:` type($addr) `->` type($res)",
+    verify = verify::load
+)]
 pub struct Load {
     addr: Operand<Pointer>,
     /// What the address is a multiple of; without it, the alignment of the type.
@@ -68,7 +70,9 @@ pub struct Load {
     "llvm.store",
     interfaces(MemoryEffects),
     format = "(`volatile` $volatile^)? $value `,` $addr (`atomic` (`syncscope` `(` $syncscope^ `)`)? $ordering^)?
-        (`invariant_group` $invariant_group^)? attr-dict `:` type($value) `,` type($addr)", verify = verify::store)]
+        (`invariant_group` $invariant_group^)? attr-dict `:` type($value) `,` type($addr)",
+    verify = verify::store
+)]
 pub struct Store {
     value: Operand<Loadable>,
     addr: Operand<Pointer>,
@@ -114,7 +118,10 @@ impl MemoryEffects for Store {
     "llvm.getelementptr",
     traits(Pure),
     format = "($no_wrap_flags^)? $base `[` custom<GepIndices>($dynamic_indices, $raw_constant_indices) `]` attr-dict
-        `:` functional-type(operands, results) `,` $elem_type", verify = verify::gep, fold = fold::gep)]
+        `:` functional-type(operands, results) `,` $elem_type",
+    verify = verify::gep,
+    fold = fold::gep
+)]
 pub struct Gep {
     base: Operand<Pointers>,
     dynamic_indices: Vec<Operand<Integers>>,
@@ -205,7 +212,9 @@ impl Gep {
 #[op(
     "llvm.atomicrmw",
     format = "(`volatile` $volatile^)? $bin_op $ptr `,` $val (`syncscope` `(` $syncscope^ `)`)? $ordering attr-dict
-        `:` type($ptr) `,` type($val)", verify = verify::atomic_rmw)]
+        `:` type($ptr) `,` type($val)",
+    verify = verify::atomic_rmw
+)]
 pub struct AtomicRmw {
     bin_op: Property<AtomicBinOp>,
     ptr: Operand<Pointer>,
@@ -223,7 +232,9 @@ pub struct AtomicRmw {
 #[op(
     "llvm.cmpxchg",
     format = "(`weak` $weak^)? (`volatile` $volatile^)? $ptr `,` $cmp `,` $val (`syncscope` `(` $syncscope^ `)`)?
-        $success_ordering $failure_ordering attr-dict `:` type($ptr) `,` type($val)", verify = verify::compare_exchange)]
+        $success_ordering $failure_ordering attr-dict `:` type($ptr) `,` type($val)",
+    verify = verify::compare_exchange
+)]
 pub struct AtomicCmpXchg {
     ptr: Operand<Pointer>,
     #[same_type(val)]

@@ -25,7 +25,9 @@ use crate::dialect::{
     traits(IsolatedFromAbove, DefinesSymbol, AllocationScope, AffineScope),
     interfaces(interfaces::Function),
     parse = syntax::parse_func,
-    print = syntax::print_func, verify = verify::func)]
+    print = syntax::print_func,
+    verify = verify::func
+)]
 pub struct Func {
     sym_name: Property<SymbolName>,
     sym_visibility: Option<Property<Name>>,
@@ -152,7 +154,8 @@ impl interfaces::Function for Func {
 }
 
 /// A variable that lasts as long as the program. It starts as `value`, or as what the region returns, which
-/// must be computed from constants alone. With neither, it is defined elsewhere if it is external, and undefined if not.
+/// must be computed from constants alone. With neither, it is defined elsewhere if it is external, and undefined
+/// if not.
 ///
 /// ```mlir
 /// llvm.mlir.global internal constant @greeting("hello\00")
@@ -166,7 +169,10 @@ impl interfaces::Function for Func {
     "llvm.mlir.global",
     traits(IsolatedFromAbove, DefinesSymbol, SingleBlock),
     parse = syntax::parse_global,
-    print = syntax::print_global, verify = verify::global, verify_regions = verify::initializer)]
+    print = syntax::print_global,
+    verify = verify::global,
+    verify_regions = verify::initializer
+)]
 pub struct Global {
     global_type: Property<Type>,
     /// Says that it is never written.
@@ -205,7 +211,10 @@ impl Global {
 /// Functions to run before `main`, lowest priority first. Each has a global that it belongs to, or `#llvm.zero`.
 #[op(
     "llvm.mlir.global_ctors",
-    format = "`ctors` `=` $ctors `,` `priorities` `=` $priorities `,` `data` `=` $data attr-dict", verify = verify::structors, verify_symbols = verify::structor_symbols)]
+    format = "`ctors` `=` $ctors `,` `priorities` `=` $priorities `,` `data` `=` $data attr-dict",
+    verify = verify::structors,
+    verify_symbols = verify::structor_symbols
+)]
 pub struct GlobalCtors {
     ctors: Property<ArrayOf<FlatSymbol>>,
     priorities: Property<ArrayOf<i32>>,
@@ -215,7 +224,10 @@ pub struct GlobalCtors {
 /// Functions to run after `main`, highest priority first. Each has a global that it belongs to, or `#llvm.zero`.
 #[op(
     "llvm.mlir.global_dtors",
-    format = "`dtors` `=` $dtors `,` `priorities` `=` $priorities `,` `data` `=` $data attr-dict", verify = verify::structors, verify_symbols = verify::structor_symbols)]
+    format = "`dtors` `=` $dtors `,` `priorities` `=` $priorities `,` `data` `=` $data attr-dict",
+    verify = verify::structors,
+    verify_symbols = verify::structor_symbols
+)]
 pub struct GlobalDtors {
     dtors: Property<ArrayOf<FlatSymbol>>,
     priorities: Property<ArrayOf<i32>>,

@@ -91,7 +91,8 @@ impl Directive for SwitchCases {
     }
 }
 
-/// `["tag"(%a, %b : t, u), "other"()]`, if there are any; the fields are the operands, their types, the sizes and the tags.
+/// `["tag"(%a, %b : t, u), "other"()]`, if there are any; the fields are the operands, their types, the sizes and
+/// the tags.
 pub struct Bundles;
 
 impl Directive for Bundles {
