@@ -240,13 +240,15 @@ impl Emitter<'_> {
     }
 
     /// Traps on a divisor of zero, but wraps where the quotient is too large.
-    pub fn divide(&mut self, sign: Sign, x: Lane, mut y: Lane, remainder: bool) -> Lane {
+    pub fn divide(&mut self, sign: Sign, x: Lane, y: Lane, remainder: bool) -> Lane {
         let scalar = x.scalar;
         if sign == Signed && !remainder && self.known(y).is_none_or(|bits| u128::from(bits) == scalar.mask()) {
-            let least = self.compare_with(IntCC::Equal, x, scalar.sign_bit());
-            let minus_one = self.compare_with(IntCC::Equal, y, u128::MAX);
-            let (overflows, one) = (self.and(least, minus_one), self.constant(scalar, 1));
-            y = self.select(overflows, one, y);
+            // Cranelift's `sdiv` traps on overflow, and reports a zero as an illegal instruction and not as a division.
+            let (dividend, divisor, zero) = (self.magnitude(x), self.magnitude(y), self.constant(scalar, 0));
+            let quotient = self.divide(Unsigned, dividend, divisor, false);
+            let signs = self.xor(x, y);
+            let (is_negative, negated) = (self.compare(IntCC::SignedLessThan, signs, zero), self.sub(zero, quotient));
+            return self.select(is_negative, negated, quotient);
         }
         let (x, y) = (self.filled(sign, x), self.filled(sign, y));
         let result = match (sign, remainder) {

@@ -15,7 +15,7 @@ use cranelift_module::{
 };
 use foldhash::HashMap;
 use rayon::prelude::*;
-use stratir_ir::{Diagnostic, Ir, Name, Op, Result, Type};
+use stratir_ir::{Diagnostic, Ir, Name, Op, Result, Type, builtin};
 use stratir_llvm::dialect::{self as llvm, Opcode};
 
 use super::data::{self, Image};
@@ -77,6 +77,7 @@ impl<'a> Program<'a> {
                 Some(Opcode::Func) => &mut functions,
                 Some(Opcode::Global) => &mut globals,
                 Some(Opcode::GlobalCtors | Opcode::GlobalDtors) => continue,
+                None if op.is::<builtin::Module>(ir) => continue,
                 _ => return Err(unsupported(format_args!("`{}` in a module", op.name(ir))).at(ir, op.location(ir))),
             };
             symbols.0.extend(op.symbol_name(ir).map(|name| (name, op)));

@@ -58,7 +58,7 @@ impl Number {
     }
 }
 
-/// Compiles `code`, which makes `%r` from `%a`, `%b` and `%c`, and compares it with `oracle` wherever that has an answer.
+/// Compiles `code`, which makes `%r` from `%a`, `%b` and `%c`, and compares it with each answer of `oracle`.
 fn check(from: Number, to: Number, code: &str, oracle: impl Fn([u128; 3]) -> Option<u128>) {
     let (input, output, bits) = (from.name(), to.name(), Number::Integer(to.width()).name());
     let code = code.replace('T', &input).replace('R', &output);
