@@ -12,7 +12,7 @@ impl Ir {
     pub fn print(&self, options: &PrintOptions, out: &mut dyn io::Write) -> io::Result<()> {
         let options = &options.for_op(self, self.root());
         let mut printer = Printer::of(self, self.root(), options);
-        printer.put("\n");
+        printer.put((!options.local_scope).then_some("\n"));
         let body = printer.take_chunks();
         printer.metadata(self);
 
