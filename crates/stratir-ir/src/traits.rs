@@ -141,7 +141,7 @@ traits! {
     /// All operands and results have compatible shapes.
     SameShape = 0, verify_same_shape;
     /// All operands and results have one type, so a builder or a format needs only one of them.
-    SameType = 0;
+    SameType = 1 << 26;
 }
 
 /// Each region has one block, ending in a `T` that the text leaves out when it has no operands.

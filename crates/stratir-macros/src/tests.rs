@@ -12,7 +12,13 @@ fn complaint(arguments: TokenStream, item: TokenStream) -> String {
 }
 
 fn about_format(format: &str) -> String {
-    let item = quote!(struct Negate { input: Operand<AnyType>, extra: Option<Operand<AnyType>>, output: Output<AnyType> });
+    let item = quote!(
+        struct Negate {
+            input: Operand<AnyType>,
+            extra: Option<Operand<AnyType>>,
+            output: Output<AnyType>,
+        }
+    );
     complaint(quote!("my.negate", format = #format), item)
 }
 
@@ -42,8 +48,21 @@ fn a_format_must_be_able_to_round_trip() {
 
 #[test]
 fn a_misspelt_argument_or_mark_gets_the_nearest() {
-    let message = complaint(quote!("my.op", verfy = check), quote!(struct Op {}));
+    let message = complaint(
+        quote!("my.op", verfy = check),
+        quote!(
+            struct Op {}
+        ),
+    );
     assert_eq!(message, "`verfy` is not expected here; did you mean `verify`?");
-    let message = complaint(quote!("my.op"), quote!(struct Op { #[read] source: Operand<AnyType> }));
+    let message = complaint(
+        quote!("my.op"),
+        quote!(
+            struct Op {
+                #[read]
+                source: Operand<AnyType>,
+            }
+        ),
+    );
     assert_eq!(message, "`read` is not expected here; did you mean `reads`?");
 }

@@ -32,11 +32,14 @@ impl OpState {
     pub const MAX_RESULTS: usize = u16::MAX as usize;
 
     /// An op with the regions that its definition asks for, and nothing else.
-    #[inline]
+    #[inline(always)]
     pub fn new(definition: &'static OpDefinition, location: Location) -> Self {
         Self {
             definition,
-            properties: SmallVec::from_elem(None, definition.properties.len()),
+            properties: match definition.properties.len() {
+                count @ 0..=4 => SmallVec::from_buf_and_len([None; 4], count),
+                count => SmallVec::from_elem(None, count),
+            },
             location,
             operands: Values::new(),
             result_types: Types::new(),

@@ -119,7 +119,7 @@ impl Op {
     }
 
     /// The operand at `index`.
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub fn operand(self, ir: &Ir, index: usize) -> Value {
         let (arena, data) = ir.op_data(self);
@@ -156,7 +156,7 @@ impl Op {
     }
 
     /// The result at `index`.
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub fn result(self, ir: &Ir, index: usize) -> Value {
         let (arena, data) = ir.op_data(self);
@@ -242,7 +242,15 @@ impl Op {
     #[inline]
     #[track_caller]
     pub(super) fn require_index(self, ir: &Ir, what: &str, index: usize, count: usize) {
-        assert!(index < count, "`{}` has no {what} #{index}: it has {count}", self.name(ir));
+        if index >= count {
+            self.refuse_index(ir, what, index, count);
+        }
+    }
+
+    #[cold]
+    #[track_caller]
+    fn refuse_index(self, ir: &Ir, what: &str, index: usize, count: usize) -> ! {
+        panic!("`{}` has no {what} #{index}: it has {count}", self.name(ir))
     }
 
     /// The positions of a field's members among the op's operands, results, regions or successors.

@@ -35,8 +35,6 @@ pub(super) struct Token {
     pub kind: TokenKind,
     pub start: usize,
     pub end: usize,
-    /// What is wrong with an invalid token.
-    pub fault: &'static str,
 }
 
 const WORD_START: u8 = 1;
@@ -45,6 +43,8 @@ const SUFFIX: u8 = 4;
 const DIGIT: u8 = 8;
 const HEX: u8 = 16;
 const SPACE: u8 = 32;
+/// Punctuation that is a whole token whatever follows it.
+const MARK: u8 = 64;
 
 static CLASSES: [u8; 256] = {
     let (mut classes, mut byte) = ([0; 256], 0u8);
@@ -55,6 +55,7 @@ static CLASSES: [u8; 256] = {
             b'0'..=b'9' => WORD | SUFFIX | DIGIT | HEX,
             b'$' | b'.' => WORD | SUFFIX,
             b'-' => SUFFIX,
+            b':' | b',' | b'(' | b')' | b'}' | b'[' | b']' | b'<' | b'>' | b'=' | b'+' | b'*' | b'?' | b'|' => MARK,
             b' ' | b'\t' | b'\n' | b'\r' | 0 => SPACE,
             _ => 0,
         };
@@ -83,7 +84,27 @@ pub(super) fn is_word(text: &[u8]) -> bool {
 
 /// The first token at or after `at`.
 #[inline]
-pub(super) fn token_at(text: &[u8], mut at: usize) -> Token {
+pub(super) fn token_at(text: &[u8], at: usize) -> Token {
+    let start = skip(text, at, SPACE);
+    let byte = text.get(start).copied().unwrap_or_default();
+    let (kind, end) = match CLASSES[byte as usize] {
+        MARK => (TokenKind::Punctuation, start + 1),
+        class if class & WORD_START != 0 => (TokenKind::Word, skip(text, start + 1, WORD)),
+        _ if byte == b'%' && is(text, start + 1, WORD_START) => (TokenKind::Value, skip(text, start + 2, SUFFIX)),
+        _ if byte == b'%' && is(text, start + 1, DIGIT) => (TokenKind::Value, skip(text, start + 2, DIGIT)),
+        _ => return any_token_at(text, start).0,
+    };
+    Token { kind, start, end }
+}
+
+/// What is wrong with the invalid token that comes first after `at`.
+pub(super) fn fault_after(text: &[u8], at: usize) -> &'static str {
+    any_token_at(text, at).1
+}
+
+/// All of the lexer, of which [`token_at`] has the most frequent part.
+#[inline(never)]
+fn any_token_at(text: &[u8], mut at: usize) -> (Token, &'static str) {
     loop {
         at = skip(text, at, SPACE);
         if !text[at..].starts_with(b"//") {
@@ -91,8 +112,8 @@ pub(super) fn token_at(text: &[u8], mut at: usize) -> Token {
         }
         at = memchr::memchr2(b'\n', b'\r', &text[at..]).map_or(text.len(), |length| at + length);
     }
-    let token = |kind, end| Token { kind, start: at, end, fault: "" };
-    let invalid = |start, fault| Token { kind: TokenKind::Invalid, start, end: start, fault };
+    let token = |kind, end| (Token { kind, start: at, end }, "");
+    let invalid = |start, fault| (Token { kind: TokenKind::Invalid, start, end: start }, fault);
     let quoted = |kind, quote| {
         string_end(text, quote).map_or_else(|(start, fault)| invalid(start, fault), |end| token(kind, end))
     };
@@ -109,11 +130,8 @@ pub(super) fn token_at(text: &[u8], mut at: usize) -> Token {
             token(TokenKind::Punctuation, at + 3)
         }
         [b'-', b'>', ..] => token(TokenKind::Punctuation, at + 2),
-        [
-            b':' | b',' | b'(' | b')' | b'{' | b'}' | b'[' | b']' | b'<' | b'>' | b'=' | b'+' | b'*' | b'-' | b'?'
-            | b'|' | b'/',
-            ..,
-        ] => token(TokenKind::Punctuation, at + 1),
+        [b'{' | b'-' | b'/', ..] => token(TokenKind::Punctuation, at + 1),
+        _ if is(text, at, MARK) => token(TokenKind::Punctuation, at + 1),
         [b'0', b'x', ..] if is(text, at + 2, HEX) => token(TokenKind::Integer, skip(text, at + 2, HEX)),
         [b'0'..=b'9', ..] => match skip(text, at, DIGIT) {
             point if text.get(point) == Some(&b'.') => token(TokenKind::Float, float_end(text, point)),

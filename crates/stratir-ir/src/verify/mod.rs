@@ -66,14 +66,23 @@ struct Verifier<'a> {
     isolated: Vec<Op>,
     symbol_users: Vec<Op>,
     findings: Findings,
+    passed: fields::Passed,
 }
 
 impl<'a> Verifier<'a> {
     /// Gives the ops whose symbol uses are left for an enclosing table to check.
     fn run(ir: &'a Ir, root: Op) -> Result<Vec<Op>> {
         let (steps, isolated, symbol_users, findings) = Default::default();
-        let mut this =
-            Self { ir, steps, dominance: Dominance::new(), early_use: None, isolated, symbol_users, findings };
+        let mut this = Self {
+            ir,
+            steps,
+            dominance: Dominance::new(),
+            early_use: None,
+            isolated,
+            symbol_users,
+            findings,
+            passed: fields::Passed::new(),
+        };
         this.enter(root)?;
         while let Some(step) = this.steps.pop() {
             match step {
@@ -122,7 +131,7 @@ impl<'a> Verifier<'a> {
     fn enter(&mut self, op: Op) -> Result<()> {
         let (ir, definition) = (self.ir, op.definition(self.ir));
         if op.is_registered(ir) {
-            fields::verify(op, ir)?;
+            self.passed.verify(op, ir)?;
             definition.traits.iter().filter_map(|info| info.verify).try_for_each(|check| check(op, ir))?;
             definition.hooks.verify.map_or(Ok(()), |check| check(op, ir))?;
             for check in definition.traits.iter().filter_map(|info| info.verify_sharing) {

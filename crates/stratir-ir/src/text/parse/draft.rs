@@ -6,6 +6,7 @@ use super::op::{Body, check_result_count};
 use super::{OpParser, Position, ValueRef};
 use crate::definition::Arity;
 use crate::storage::pool::NONE;
+use crate::traits::SameType;
 use crate::{Block, Context, Field, InsertionPoint, Location, OpDefinition, OpState, Result, Type};
 
 pub(super) struct Draft<'s> {
@@ -21,17 +22,16 @@ pub(super) struct Draft<'s> {
 }
 
 impl Draft<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn new(definition: &'static OpDefinition, position: Position, location: Location) -> Self {
-        let (operands, types, successors, region_fields) = Default::default();
         Self {
             state: OpState::new(definition, location),
             position,
-            operands,
-            types,
-            successors,
+            operands: SmallVec::new(),
+            types: SmallVec::new(),
+            successors: SmallVec::new(),
             body: None,
-            region_fields,
+            region_fields: SmallVec::new(),
         }
     }
 
@@ -135,10 +135,30 @@ fn index_of(field: Field) -> u8 {
 
 impl OpParser<'_, '_> {
     /// Turns the draft's names and types into a state that an op can be made from.
+    #[inline]
     pub(super) fn complete(&mut self) -> Result<()> {
-        if !self.draft.operands.is_sorted_by_key(|entry| index_of(entry.0)) {
-            self.draft.operands.sort_by_key(|entry| index_of(entry.0));
+        let Draft { state, operands, types, .. } = &mut self.draft;
+        if !operands.is_sorted_by_key(|entry| index_of(entry.0)) {
+            operands.sort_by_key(|entry| index_of(entry.0));
         }
+        let definition = state.definition;
+        let is_plain = definition.is_fixed && definition.regions.is_empty() && definition.successors.is_empty();
+        // Most ops of most programs: there is one type, and nothing to work out.
+        if let [(_, ty)] = **types
+            && is_plain
+            && definition.has::<SameType>()
+        {
+            for &(_, name) in operands.iter() {
+                state.operands.push(self.reader.resolve(name, ty)?);
+            }
+            definition.results.iter().for_each(|_| state.result_types.push(ty));
+            return Ok(());
+        }
+        self.complete_by_rules()
+    }
+
+    #[inline(never)]
+    fn complete_by_rules(&mut self) -> Result<()> {
         if self.draft.types.iter().any(|entry| entry.0 == Field::Operands) {
             self.spread_operand_types()?;
         }

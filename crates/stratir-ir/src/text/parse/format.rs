@@ -6,15 +6,25 @@ use crate::{Attribute, Field, Result};
 
 impl OpParser<'_, '_> {
     pub(super) fn elements(&mut self, elements: &[Element]) -> Result<()> {
-        elements.iter().try_for_each(|element| self.element(element))
+        for element in elements {
+            match *element {
+                Element::Space(_) => {}
+                Element::Literal(text) => self.expect(text)?,
+                Element::Field(field) => self.field(field)?,
+                Element::Optional { then: [Element::Space(_), Element::Literal(text), ..], otherwise: [], .. }
+                    if !self.at(text) => {}
+                _ => self.element(element)?,
+            }
+        }
+        Ok(())
     }
 
-    #[inline]
+    #[inline(never)]
     fn element(&mut self, element: &Element) -> Result<()> {
         match *element {
-            Element::Space(_) => {}
-            Element::Literal(text) => self.expect(text)?,
-            Element::Field(field) => self.field(field)?,
+            Element::Space(_) | Element::Literal(_) | Element::Field(_) => {
+                self.elements(std::slice::from_ref(element))?
+            }
             Element::Flag(slot) => self.set_property(Field::Property(slot), Attribute::UNIT),
             Element::Qualified(slot) => {
                 let value = self.attribute()?;

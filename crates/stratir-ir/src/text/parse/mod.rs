@@ -143,7 +143,9 @@ impl<'s> Parser<'s> {
     #[cold]
     pub fn error(&self, message: impl Into<String>) -> Diagnostic {
         match self.token.kind {
-            TokenKind::Invalid => self.error_at(self.position(), self.token.fault),
+            TokenKind::Invalid => {
+                self.error_at(self.position(), lexer::fault_after(self.text.as_bytes(), self.previous_end))
+            }
             _ => self.error_at(self.position(), message),
         }
     }

@@ -83,7 +83,9 @@ impl<'s> Reader<'s> {
             TokenKind::String => self.generic_op(block)?,
             _ => return Err(self.parser.expected("an op")),
         };
-        if let Some(trailing) = self.parser.trailing_location()? {
+        if self.parser.at("loc")
+            && let Some(trailing) = self.parser.trailing_location()?
+        {
             self.locate(Located::Op(op), trailing);
         }
         let (named, count) = (names.iter().map(|name| name.1 as usize).sum::<usize>(), op.result_count(&self.ir));
@@ -92,9 +94,14 @@ impl<'s> Reader<'s> {
                 .parser
                 .error_at(start, format!("`{}` has {count} results, but {named} are named", op.name(&self.ir))));
         }
-        let names =
-            names.into_iter().flat_map(|(name, count)| (0..count).map(move |number| ValueRef { number, ..name }));
-        names.enumerate().try_for_each(|(index, name)| self.define(name, op.result(&self.ir, index)))
+        let mut index = 0;
+        for &(name, count) in &names {
+            for number in 0..count {
+                self.define(ValueRef { number, ..name }, op.result(&self.ir, index))?;
+                index += 1;
+            }
+        }
+        Ok(())
     }
 
     pub fn locate(&mut self, what: Located, trailing: Trailing<'s>) {
@@ -133,8 +140,8 @@ impl<'s> Reader<'s> {
         let (position, name) = (self.parser.position(), self.parser.advance());
         let definition = self.find_definition(name).ok_or_else(|| self.unknown_op(position, name))?;
         let outer_dialect = std::mem::replace(&mut self.default_dialect, definition.default_dialect);
-        let draft = Draft::new(definition, position, self.parser.location_of(position));
-        let mut parser = OpParser { reader: self, draft };
+        let location = self.parser.location_of(position);
+        let mut parser = OpParser { reader: self, draft: Draft::new(definition, position, location) };
         match definition.syntax {
             Syntax::Format(elements) => parser.elements(elements)?,
             Syntax::Custom { parse, .. } => parse(&mut parser)?,

@@ -124,7 +124,15 @@ impl<'s> OpParser<'_, 's> {
     }
 
     /// Reads a field as `$field` in a format would: as many operands, regions or successors as it takes, or a property.
+    #[inline]
     pub fn field(&mut self, field: Field) -> Result<()> {
+        if matches!(field, Field::Operand(_)) && self.draft.state.definition.is_fixed {
+            return self.reader.parser.operand().map(|name| self.draft.operands.push((field, name)));
+        }
+        self.any_field(field)
+    }
+
+    fn any_field(&mut self, field: Field) -> Result<()> {
         let definition = self.draft.state.definition;
         let arity = definition.arity(field);
         let at_item = match field {

@@ -22,10 +22,13 @@ fn types(op: Op, ir: &Ir, field: Field) -> Types {
 
 impl Printer<'_> {
     pub(super) fn elements(&mut self, op: Op, ir: &Ir, elements: &[Element]) {
+        let is_fixed = op.definition(ir).is_fixed;
         for element in elements {
             match *element {
                 Element::Space("\n") => self.newline(),
                 Element::Space(text) | Element::Literal(text) => self.put(text),
+                Element::Field(Field::Operand(index)) if is_fixed => self.put(op.operand(ir, index.into())),
+                Element::Types(Field::Result(index)) if is_fixed => self.put(op.result(ir, index.into()).ty(ir)),
                 Element::Field(field) => self.field(op, ir, field),
                 Element::Flag(_) => {}
                 Element::Qualified(slot) => self.put(op.field_attribute(ir, Field::Property(slot))),

@@ -162,7 +162,11 @@ impl fmt::Write for Printer<'_> {
 impl Print for str {
     #[inline]
     fn print_to(&self, printer: &mut Printer) {
-        printer.out.text.push_str(self);
+        // Most pieces are a byte or two, which a call to `memcpy` would take longer over.
+        match *self.as_bytes() {
+            [only @ 0..0x80] => printer.out.text.push(only as char),
+            _ => printer.out.text.push_str(self),
+        }
     }
 }
 

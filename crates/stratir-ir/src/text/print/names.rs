@@ -216,6 +216,9 @@ impl Printer<'_> {
     #[inline]
     pub(super) fn result_names(&mut self, op: Op, ir: &Ir) {
         let (mut index, count) = (0, op.result_count(ir));
+        if count == 1 {
+            return self.put((op.result(ir, 0), " = "));
+        }
         while index < count {
             let label = |at| self.names.label(op.result(ir, at));
             let first = label(index);

@@ -39,7 +39,9 @@ impl<'a> Printer<'a> {
         let (ir, definition) = (self.ir(), op.definition(self.ir()));
         let location = self.options.locations.then(|| self.sight_location(op.location(ir), true));
         self.result_names(op, ir);
-        let short = definition.name.strip_prefix(self.default_dialect).and_then(|rest| rest.strip_prefix('.'));
+        let could_be_short = definition.name.as_bytes().get(self.default_dialect.len()) == Some(&b'.');
+        let short =
+            could_be_short.then(|| definition.name.strip_prefix(self.default_dialect)?.strip_prefix('.')).flatten();
         let name = short.filter(|short| !short.contains('.')).unwrap_or(definition.name);
         match definition.syntax {
             _ if self.options.generic => self.generic_op(op),

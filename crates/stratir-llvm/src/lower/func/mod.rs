@@ -193,7 +193,8 @@ fn lower_call(op: Op, rewriter: &mut Rewriter, options: LlvmOptions) -> Rewrite 
         call.set_var_callee_type(rewriter, Some(signature.function_type(rewriter, true)));
     }
     for (name, value) in op.attributes(rewriter).entries().to_vec() {
-        call.set_attribute(rewriter, &name.as_str(rewriter).to_owned(), value);
+        let context = rewriter.context().clone();
+        call.set_attribute(rewriter, name.as_str(&context), value);
     }
 
     let values: Values = match (call.result(rewriter), types.results.len() as i64) {

@@ -20,6 +20,12 @@ pub struct ConvertVectorToLlvm {
 
 impl Pass for ConvertVectorToLlvm {
     fn run(&self, op: Op, ir: &mut Ir) -> Result<()> {
+        // Upstream's pass starts with a greedy rewrite, and pipelines count on the folding and the merged constants.
+        let (patterns, mut options) = (Patterns::new(), stratir::GreedyOptions::default());
+        options.enter_isolated = false;
+        stratir::passes::for_each_scope(ir, op, &|ir, scope| {
+            patterns.apply_greedily_with(ir, scope, &options).map(drop)
+        })?;
         LlvmOptions::default().lower(op, ir, |conversion, _| self.add_patterns(&mut conversion.patterns))
     }
 }
