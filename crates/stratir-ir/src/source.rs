@@ -64,7 +64,8 @@ impl Source {
 
     fn line_starts(&self) -> &[u32] {
         self.0.line_starts.get_or_init(|| {
-            let ends = memchr::memchr_iter(b'\n', self.text().as_bytes());
+            let text = self.text().as_bytes();
+            let ends = memchr::memchr2_iter(b'\n', b'\r', text).filter(|&at| !text[at..].starts_with(b"\r\n"));
             std::iter::once(0).chain(ends.map(|at| at as u32 + 1)).collect()
         })
     }
@@ -79,7 +80,7 @@ impl Source {
     /// The bytes of a line, without its ending.
     pub(crate) fn line(&self, line: u32) -> Option<Range<usize>> {
         let start = *self.line_starts().get((line as usize).checked_sub(1)?)? as usize;
-        Some(start..start + self.text()[start..].lines().next().map_or(0, str::len))
+        Some(start..start + self.text()[start..].split(['\n', '\r']).next().map_or(0, str::len))
     }
 }
 

@@ -37,3 +37,8 @@ pub fn context() -> Context {
     stratir_llvm::register(&context);
     context
 }
+
+/// Keeps the README's example compiling and right.
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+struct Readme;

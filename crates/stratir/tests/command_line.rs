@@ -39,6 +39,9 @@ fn the_way_a_file_was_saved_changes_nothing() {
         assert_eq!(stratir(&["opt"], saved), clean);
     }
     let wrong = PROGRAM.replace("addi", "adi");
+    let two_parts = format!("{PROGRAM}// -----\n{wrong}");
+    let split = ["opt", "--split-input-file"];
+    assert_eq!(stratir(&split, two_parts.replace('\n', "\r")), stratir(&split, two_parts));
     assert_eq!(stratir(&["opt"], format!("\u{FEFF}{}", wrong.replace('\n', "\r\n"))), stratir(&["opt"], wrong));
 }
 
@@ -46,6 +49,7 @@ fn the_way_a_file_was_saved_changes_nothing() {
 fn text_that_cannot_be_read_names_the_cause() {
     assert_fails(&["opt"], b"// ok\n// caf\xE9\n", 1, &["not UTF-8", "<stdin>:2:7"]);
     assert_fails(&["opt"], "module attributes {a.b = “x”} {}", 1, &["typographic quote"]);
+    assert_fails(&["opt"], "\x1B[1mmodule\x1B[0m {}", 1, &["colour code"]);
     assert_fails(&["opt", "no/such/file.mlir"], "", 1, &["cannot read `no/such/file.mlir`"]);
 }
 

@@ -399,6 +399,8 @@ impl Arena {
         self.ops.shrink();
         self.values.shrink();
         self.uses.shrink();
+        self.structures.shrink();
+        self.blocks.shrink();
     }
 }
 

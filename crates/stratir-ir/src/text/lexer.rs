@@ -145,6 +145,7 @@ fn any_token_at(text: &[u8], mut at: usize) -> (Token, &'static str) {
         [b'@', ..] if is(text, at + 1, WORD_START) => token(TokenKind::Symbol, skip(text, at + 1, WORD)),
         [b'@', ..] => invalid(at, "a symbol's name starts with a letter or `_`, or is in quotes"),
         [0xE2, 0x80, 0x98..=0x9F, ..] => invalid(at, "this is a typographic quote; strings need a plain `\"`"),
+        [0x1B, ..] => invalid(at, "this is a terminal's colour code; save the text without colours"),
         [0xC2, 0xA0, ..] => invalid(at, "this is a no-break space; use a plain one"),
         [0x80..=0xFF, ..] => invalid(at, "characters outside ASCII may only appear in strings and comments"),
         _ => invalid(at, "this character cannot start a token"),

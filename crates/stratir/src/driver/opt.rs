@@ -112,7 +112,7 @@ fn transform(context: &Context, source: &Source, part: Range<usize>, pipeline: &
 /// The ranges between the lines that hold just the marker.
 fn parts(text: &str) -> Vec<Range<usize>> {
     let (mut parts, mut start, mut end) = (Vec::new(), 0, 0);
-    for line in text.split_inclusive('\n') {
+    for line in text.split_inclusive(['\n', '\r']) {
         if line.trim() == SPLIT_MARKER {
             parts.push(std::mem::replace(&mut start, end + line.len())..end);
         }

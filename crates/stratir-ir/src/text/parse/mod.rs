@@ -163,7 +163,7 @@ impl<'s> Parser<'s> {
         let message = format!("expected {what}, found {}", self.found());
         if self.token.kind != TokenKind::Invalid
             && self.previous_end > 0
-            && (gap.contains('\n') || self.kind() == TokenKind::End)
+            && (gap.contains(['\n', '\r']) || self.kind() == TokenKind::End)
         {
             return self.error_at(Position(self.previous_end), message);
         }

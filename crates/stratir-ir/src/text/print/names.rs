@@ -4,27 +4,33 @@
 //! custom form each starts from the counters of the region around it; in the generic form they run on.
 
 use std::fmt::{Display, Write};
+use std::num::NonZeroU16;
 
 use foldhash::{HashMap, HashSet};
 
 use super::{Print, Printer};
 use crate::{Block, Field, Ir, Op, Region, Value};
 
+/// What follows the `%`. It is packed, since there is one for every value of the module.
 #[derive(Clone, Copy, Default)]
-enum Stem {
+#[repr(Rust, packed)]
+struct Stem(StemKind, u32);
+
+#[derive(Clone, Copy, Default)]
+enum StemKind {
     #[default]
     Unknown,
-    Number(u32),
-    Argument(u32),
-    /// An index into the texts.
-    Text(u32),
+    Number,
+    Argument,
+    /// The number is an index into the texts.
+    Text,
 }
 
 #[derive(Clone, Copy, Default)]
 struct Label {
     stem: Stem,
-    /// The position in a group of results that share the stem; `None` for a value that has it alone.
-    member: Option<u16>,
+    /// One more than the position in a group of results that share the stem; `None` for a value that has it alone.
+    member: Option<NonZeroU16>,
 }
 
 #[derive(Default)]
@@ -112,7 +118,7 @@ impl Numbering<'_> {
 
     fn number(&mut self) -> Stem {
         self.next.value += 1;
-        Stem::Number(self.next.value - 1)
+        Stem(StemKind::Number, self.next.value - 1)
     }
 
     fn region(&mut self, region: Region, inner: &mut Vec<Region>) {
@@ -120,7 +126,7 @@ impl Numbering<'_> {
         for (number, block) in (0..).zip(region.blocks(ir)) {
             self.names.blocks.insert(block, number);
             for argument in block.arguments(ir) {
-                let stem = if number == 0 { Stem::Argument(self.next.argument) } else { self.number() };
+                let stem = if number == 0 { Stem(StemKind::Argument, self.next.argument) } else { self.number() };
                 self.next.argument += u32::from(number == 0);
                 self.set(argument, Label { stem, member: None });
             }
@@ -164,7 +170,7 @@ impl Numbering<'_> {
     #[inline]
     fn group(&mut self, op: Op, results: std::ops::Range<usize>, stem: Stem) {
         for index in results.clone() {
-            let member = (results.len() > 1).then_some((index - results.start) as u16);
+            let member = NonZeroU16::new((index - results.start + 1) as u16).filter(|_| results.len() > 1);
             self.set(op.result(self.ir, index), Label { stem, member });
         }
     }
@@ -194,21 +200,22 @@ impl Numbering<'_> {
         self.taken_in_order.push(name.clone());
         self.next.taken = self.taken_in_order.len();
         self.names.texts.push(name);
-        Stem::Text(self.names.texts.len() as u32 - 1)
+        Stem(StemKind::Text, self.names.texts.len() as u32 - 1)
     }
 }
 
 impl Printer<'_> {
     #[inline]
     fn stem(&mut self, stem: Stem) {
-        match stem {
-            Stem::Number(number) => self.put(("%", number)),
-            Stem::Argument(number) => self.put(("%arg", number)),
-            Stem::Text(index) => {
+        let Stem(kind, number) = stem;
+        match kind {
+            StemKind::Number => self.put(("%", number)),
+            StemKind::Argument => self.put(("%arg", number)),
+            StemKind::Text => {
                 self.out.text.push('%');
-                self.out.text.push_str(&self.names.texts[index as usize]);
+                self.out.text.push_str(&self.names.texts[number as usize]);
             }
-            Stem::Unknown => self.put("<<unknown value>>"),
+            StemKind::Unknown => self.put("<<unknown value>>"),
         }
     }
 
@@ -222,8 +229,8 @@ impl Printer<'_> {
         while index < count {
             let label = |at| self.names.label(op.result(ir, at));
             let first = label(index);
-            let size =
-                1 + (index + 1..count).take_while(|&at| label(at).member.is_some_and(|member| member > 0)).count();
+            let size = 1
+                + (index + 1..count).take_while(|&at| label(at).member.is_some_and(|member| member.get() > 1)).count();
             self.stem(first.stem);
             index += size;
             self.put(((size > 1).then_some((":", size)), if index < count { ", " } else { " = " }));
@@ -236,7 +243,7 @@ impl Print for Value {
     fn print_to(&self, printer: &mut Printer) {
         let label = printer.names.label(*self);
         printer.stem(label.stem);
-        printer.put(label.member.map(|member| ("#", member)));
+        printer.put(label.member.map(|member| ("#", member.get() - 1)));
     }
 }
 
