@@ -43,13 +43,13 @@ mod verify;
 pub use stratir_macros::{attribute, dialect, enumeration, op, ty};
 
 pub use self::attributes::{
-    Attribute, AttributeKind, Bytes, DenseArray, DenseElements, Dictionary, Name, Resource, StridedLayout, SymbolRef,
-    Text,
+    Attribute, AttributeKind, Bytes, DenseArray, DenseElements, Dictionary, ElementSlice, ElementType, Name, Resource,
+    StridedLayout, SymbolRef, Text,
 };
 pub use self::builder::{Build, Builder, Cursor, InsertionPoint};
 pub use self::constraints::Constraint;
 pub use self::context::Context;
-pub use self::definition::{Dialect, DialectDefinition, Field, OpDefinition, OpKind};
+pub use self::definition::{Dialect, DialectDefinition, Field, OpDefinition, OpKind, Page, TypeAdvice};
 pub use self::diagnostic::{Diagnostic, Result};
 pub use self::dominance::{Dominance, DominatorTree};
 pub use self::effects::{Effect, EffectKind, Effects, MemoryEffects};
@@ -76,7 +76,7 @@ pub mod prelude {
         Attribute, AttributeKind, Block, Build, Builder, Context, DYNAMIC, Diagnostic, DialectAttribute, DialectType,
         Dictionary, Edit, Field, Folded, Folder, FunctionType, InsertionPoint, Ir, Location, Mapping, MemRefType, Name,
         Op, OpKind, OpState, PropertyKind, Region, Result, SymbolTables, TensorType, Type, TypeKind, Types, Value,
-        Values, VectorType, Walk, attribute, constraint, dialect, ensure, enumeration, op, ty,
+        Values, VectorType, Walk, attribute, constraint, dialect, ensure, enumeration, match_op, op, ty,
     };
 }
 
@@ -92,7 +92,7 @@ pub mod __private {
     pub use crate::access::*;
     pub use crate::definition::{
         Arity, DefaultValue, Element, Extension, Hooks, ListField, PropertyField, Syntax, TypeDefinition, TypeRule,
-        ValueField,
+        ValueField, Written,
     };
     pub use crate::text::{Directive, Enumeration, Parser, Printer};
     pub use crate::{

@@ -4,6 +4,7 @@ mod bytes;
 mod dictionary;
 mod elements;
 mod name;
+mod typed;
 
 use std::fmt::Display;
 use std::num::NonZeroU32;
@@ -14,6 +15,7 @@ pub use self::dictionary::Dictionary;
 pub use self::elements::{DenseArray, DenseElements, Resource};
 pub(crate) use self::elements::{decode_float, element_size};
 pub use self::name::{Name, Text};
+pub use self::typed::{ElementSlice, ElementType};
 use crate::affine::{AffineMap, IntegerSet};
 use crate::number::{ApFloat, ApInt};
 use crate::{

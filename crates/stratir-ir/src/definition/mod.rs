@@ -6,10 +6,12 @@
 
 mod format;
 mod layout;
+mod reference;
 
 use std::any::Any;
 
 pub use self::format::{Element, Field};
+pub use self::reference::Page;
 use crate::text::{OpParser, Parser, Printer, ValueNamer};
 use crate::{
     Attribute, Builder, Context, DialectAttribute, DialectType, EffectKind, Folded, Folder, Ir, Op, OpState,
@@ -58,7 +60,21 @@ pub struct OpDefinition {
     pub hooks: Hooks,
     #[doc(hidden)]
     pub extensions: &'static [Extension],
+    #[doc(hidden)]
+    pub written: Written,
 }
+
+/// Parts of a definition as its author wrote them, for the reference page.
+pub struct Written {
+    pub format: &'static str,
+    pub traits: &'static [&'static str],
+    pub interfaces: &'static [&'static str],
+}
+
+/// A dialect's extension that says what to do about a type which its ops cannot take.
+///
+/// When one of them fails to verify, the function is asked about the op's types, and the first answer is added as advice.
+pub struct TypeAdvice(pub fn(&Context, Type) -> Option<String>);
 
 pub enum Syntax {
     Generic,
@@ -232,6 +248,7 @@ pub(crate) static UNREGISTERED: OpDefinition = OpDefinition {
     default_dialect: "",
     hooks: Hooks::NONE,
     extensions: &[],
+    written: Written { format: "", traits: &[], interfaces: &[] },
 };
 
 /// A typed handle to one kind of op; [`#[op]`](macro@crate::op) implements this.

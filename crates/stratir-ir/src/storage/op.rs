@@ -406,3 +406,31 @@ impl Op {
         self.0.arena == other.0.arena && this.list == that.list && this.order < that.order
     }
 }
+
+/// Matches on the kind of an op, and binds its typed handle. The last arm takes any other op.
+///
+/// ```
+/// use stratir_ir::builtin::{Module, UnrealizedCast};
+/// use stratir_ir::prelude::*;
+///
+/// let ir = Ir::new(&Context::new());
+/// let size = match_op!(ir.root(), &ir, {
+///     cast: UnrealizedCast => cast.inputs(&ir).len(),
+///     module: Module => module.body(&ir).ops(&ir).count(),
+///     _ => 1,
+/// });
+/// assert_eq!(size, 0);
+/// ```
+#[macro_export]
+macro_rules! match_op {
+    ($op:expr, $ir:expr, { _ => $otherwise:expr $(,)? }) => {
+        $otherwise
+    };
+    ($op:expr, $ir:expr, { $name:tt: $kind:ty $(where $guard:expr)? => $body:expr, $($rest:tt)+ }) => {{
+        let op: $crate::Op = $op.into();
+        match op.cast::<$kind>($ir) {
+            Some($name) $(if $guard)? => $body,
+            _ => $crate::match_op!(op, $ir, { $($rest)+ }),
+        }
+    }};
+}

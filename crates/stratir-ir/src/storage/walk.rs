@@ -88,6 +88,12 @@ impl Op {
         done
     }
 
+    /// [`walk`](Self::walk), for the ops of kind `O` alone: `op.walk_kind(ir, |call: func::Call| …)`.
+    #[track_caller]
+    pub fn walk_kind<O: OpKind, W: Into<Walk>>(self, ir: &Ir, mut visit: impl FnMut(O) -> W) -> Option<O> {
+        self.walk(ir, |op| op.cast(ir).map_or(Walk::Enter, |op| visit(op).into()))?.cast(ir)
+    }
+
     /// The ops of kind `O` inside this one, at any depth, in the order of [`descendants`](Self::descendants).
     #[track_caller]
     pub fn find_all<O: OpKind>(self, ir: &Ir) -> Vec<O> {

@@ -131,9 +131,13 @@ impl<'a> Verifier<'a> {
     fn enter(&mut self, op: Op) -> Result<()> {
         let (ir, definition) = (self.ir, op.definition(self.ir));
         if op.is_registered(ir) {
-            self.passed.verify(op, ir)?;
+            self.passed.verify(op, ir).map_err(|error| with_advice(error, op, ir))?;
             definition.traits.iter().filter_map(|info| info.verify).try_for_each(|check| check(op, ir))?;
-            definition.hooks.verify.map_or(Ok(()), |check| check(op, ir))?;
+            definition
+                .hooks
+                .verify
+                .map_or(Ok(()), |check| check(op, ir))
+                .map_err(|error| with_advice(error, op, ir))?;
             for check in definition.traits.iter().filter_map(|info| info.verify_sharing) {
                 check(op, ir, &mut self.findings)?;
             }
@@ -210,4 +214,15 @@ impl<'a> Verifier<'a> {
 fn early_use(ir: &Ir, op: Op, index: usize) -> Diagnostic {
     let error = op.error(ir, format_args!("uses operand #{index} where its definition does not dominate it"));
     error.note(op.operand(ir, index).location(ir), "the operand is defined here")
+}
+
+#[cold]
+fn with_advice(error: Diagnostic, op: Op, ir: &Ir) -> Diagnostic {
+    let Some(advice) = ir.dialect(op.dialect(ir)).and_then(|dialect| dialect.extensions::<crate::TypeAdvice>().next())
+    else {
+        return error;
+    };
+    let held = op.properties(ir).filter_map(|(_, value)| value.as_type(ir));
+    let mut types = ir.operand_types(op).chain(ir.result_types(op)).chain(held);
+    types.find_map(|ty| (advice.0)(ir, ty)).into_iter().fold(error, Diagnostic::help)
 }

@@ -17,7 +17,29 @@ pub fn is_compatible(context: &Context, ty: Type) -> bool {
     }
 }
 
+/// Whether `ty` belongs to another dialect. Only a conversion can say what such a type is in memory.
+fn is_foreign(context: &Context, ty: Type) -> bool {
+    matches!(ty.kind(context), TypeKind::Dialect(_) | TypeKind::Opaque { .. }) && !is_compatible(context, ty)
+}
+
+/// The advice for an op that was given a type which has not been converted.
+pub(super) fn needs_conversion(context: &Context, ty: Type) -> Option<String> {
+    let how = if is_foreign(context, ty) {
+        "add a rule, such as `conversion.types.add(|_: &MyType, context| llvm::Pointer::ty(context))`, and in patterns"
+    } else if ty == Type::INDEX || ty.is_memref(context) {
+        "start from `LlvmOptions::conversion()`, which has a rule for it, and in patterns"
+    } else {
+        return None;
+    };
+    let ty = ty.display(context);
+    Some(format!(
+        "`{ty}` needs a conversion to an LLVM type: {how} use `rewriter.converted(value)` and `rewriter.convert_type(ty)`"
+    ))
+}
+
 constraint! {
+    /// Any type but one of another dialect.
+    pub NotForeign = "one that LLVM has", |context, ty| !is_foreign(context, ty);
     pub(super) Compatible = "a type that LLVM has", is_compatible;
     pub(super) FirstClass = "a type that a value in LLVM can have", |context, ty| {
         is_compatible(context, ty) && !ty.is::<Void>(context) && !ty.is::<Function>(context)

@@ -37,7 +37,8 @@ pub use self::types::*;
         LoopInterleave, LoopUnroll, LoopVectorize, MemoryAccess, PoisonValue, TailCallKind, TargetFeatures,
         UndefValue, UnwindTableKind, VScaleRange, ZeroValue
     ),
-    constant = materialize
+    constant = materialize,
+    extensions(stratir_ir::TypeAdvice(constraints::needs_conversion))
 )]
 pub struct Llvm;
 

@@ -7,7 +7,7 @@ mod methods;
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Error, Expr, Ident, ItemStruct, Result, Type};
+use syn::{Error, Expr, Ident, ItemStruct, LitStr, Result, Type};
 
 use self::fields::{Arity, Field, Fields, Role};
 use crate::arguments::{Arguments, doc_text, split_type};
@@ -19,10 +19,13 @@ pub fn generate(arguments: &mut Arguments, item: ItemStruct) -> Result<TokenStre
     let same_type = traits.iter().filter_map(split_type).any(|(name, _)| name == "SameType");
     let fields = Fields::read(item.fields.clone(), arguments.flag("equal_lists")?, same_type)?;
     let infer: Option<Expr> = arguments.value("infer")?;
-    let (syntax, checks) = syntax(arguments, ident, &fields, infer.is_some())?;
+    let format: Option<LitStr> = arguments.value("format")?;
+    let format_text = format.as_ref().map(LitStr::value).unwrap_or_default();
+    let (syntax, checks) = syntax(arguments, format, ident, &fields, infer.is_some())?;
     let (hooks, tables) = (hooks(arguments, ident, infer.as_ref())?, tables(&fields));
     let default_dialect = arguments.value::<Expr>("default_dialect")?.map_or(quote!(""), |name| quote!(#name));
-    let interfaces = arguments.list::<syn::Path>("interfaces")?.into_iter().map(|interface| {
+    let interface_names = arguments.list::<syn::Path>("interfaces")?;
+    let interfaces = interface_names.iter().map(|interface| {
         quote_spanned!(interface.span()=> &((|op| Box::new(#ident(op))) as fn(__::Op) -> Box<dyn #interface>))
     });
     let patterns = arguments.list::<Expr>("canonicalize")?.into_iter().map(|pattern| {
@@ -55,6 +58,11 @@ pub fn generate(arguments: &mut Arguments, item: ItemStruct) -> Result<TokenStre
                 default_dialect: #default_dialect,
                 hooks: #hooks,
                 extensions: &[#(#interfaces,)* #(#patterns,)*],
+                written: __::Written {
+                    format: #format_text,
+                    traits: &[#(stringify!(#traits)),*],
+                    interfaces: &[#(stringify!(#interface_names)),*],
+                },
             };
             #checks
             #(#inferred)*
@@ -96,11 +104,12 @@ pub fn generate(arguments: &mut Arguments, item: ItemStruct) -> Result<TokenStre
 
 fn syntax(
     arguments: &mut Arguments,
+    format: Option<LitStr>,
     op: &Ident,
     fields: &Fields,
     infers_results: bool,
 ) -> Result<(TokenStream, TokenStream)> {
-    match (arguments.value("format")?, arguments.value::<Expr>("parse")?, arguments.value::<Expr>("print")?) {
+    match (format, arguments.value::<Expr>("parse")?, arguments.value::<Expr>("print")?) {
         (None, None, None) => Ok((quote!(__::Syntax::Generic), quote!())),
         (Some(format), None, None) => {
             let (elements, checks) = format::compile(format, fields, infers_results)?;

@@ -7,8 +7,8 @@ mod syntax;
 
 use std::any::Any;
 
-use stratir_ir::OpDefinition;
 use stratir_ir::prelude::*;
+use stratir_ir::{OpDefinition, Page};
 
 pub use self::options::{OptionValue, option_keyword};
 pub use self::pipeline::Pipeline;
@@ -74,6 +74,23 @@ impl PassDefinition {
     /// The doc comment.
     pub fn doc(&self) -> &'static str {
         self.doc
+    }
+
+    /// The pass's doc comment, its options with their defaults, and what it runs on and lowers.
+    pub fn page(&self) -> Page {
+        let (mut page, mut defaults) = (Page::new(self.name, self.doc), (self.new)());
+        if !self.options.is_empty() {
+            page.text += "\n| option | default | meaning |\n| --- | --- | --- |\n";
+        }
+        for option in self.options {
+            let (default, meaning) = ((option.value)(&mut *defaults).text(), Page::new("", option.doc).summary());
+            page.text += &format!("| `{}` | {default} | {} |\n", option.name, meaning.replace('|', "\\|"));
+        }
+        let anchor = self.anchor.map(|op| op().name());
+        for (title, names) in [("Runs on", anchor.as_slice()), ("Lowers", self.consumes), ("Makes", self.produces)] {
+            page.text.extend((!names.is_empty()).then(|| format!("\n{title}: `{}`\n", names.join("`, `"))));
+        }
+        page
     }
 
     /// The options.

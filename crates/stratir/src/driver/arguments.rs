@@ -5,7 +5,7 @@ use std::path::Path;
 
 use clap::Command;
 
-use crate::{Context, Diagnostic, Result, registered_passes};
+use crate::{Context, Diagnostic, Page, Result, registered_passes};
 
 /// The names that the binary may be linked as, and the command that each is.
 const LINKS: [(&str, &str); 3] = [("mlir-opt", "opt"), ("mlir-translate", "translate"), ("mlir-runner", "run")];
@@ -69,8 +69,7 @@ pub(super) fn describe_passes(command: Command, words: &[OsString], context: &Co
     if command.get_name() != "opt" || !words.iter().any(|word| word == "--help" || word == "-h" || word == "help") {
         return command;
     }
-    let summary =
-        |doc: &str| doc.lines().map(str::trim).take_while(|line| !line.is_empty()).collect::<Vec<_>>().join(" ");
+    let summary = |doc| Page::new("", doc).summary();
     let mut passes: Vec<_> = registered_passes(context).collect();
     passes.sort_by_key(|pass| pass.name());
     let mut text = "Passes (options go in one word: --pass='a=1 b=2'):\n".to_owned();

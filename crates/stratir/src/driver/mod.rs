@@ -1,6 +1,7 @@
 //! The command line, as a library, so that a compiler with dialects of its own gets the same commands.
 
 mod arguments;
+mod doc;
 mod expectations;
 mod io;
 mod opt;
@@ -26,6 +27,8 @@ enum Command {
     Opt(opt::Opt),
     /// Turns MLIR into another format
     Translate(translate::Translate),
+    /// Prints the reference of a dialect, op, type, attribute or pass
+    Doc(doc::Doc),
 }
 
 /// Why a command did not succeed, which decides the exit status.
@@ -92,6 +95,7 @@ impl Driver {
             Ok(Command::Run(run)) => run.execute(&context, streams)?,
             Ok(Command::Opt(opt)) => opt.execute(self, context, &passes, streams)?,
             Ok(Command::Translate(translate)) => translate.execute(self, context, streams)?,
+            Ok(Command::Doc(doc)) => doc.execute(&context, streams)?,
             Err(message) => return Ok(streams.report_usage(&message)),
         }
         Ok(0)

@@ -5,7 +5,7 @@ use std::{fmt, io};
 use super::names::Names;
 use super::{PrintOptions, Printer};
 use crate::traits::IsolatedFromAbove;
-use crate::{Ir, Op};
+use crate::{Ir, Op, Value};
 
 impl Ir {
     /// Writes the whole IR as MLIR text.
@@ -61,6 +61,22 @@ impl Op {
     fn naming_scope(self, ir: &Ir) -> Self {
         let is_closed = |op: &Self| op.has::<IsolatedFromAbove>(ir) && (*op != self || op.operand_count(ir) == 0);
         std::iter::once(self).chain(self.ancestors(ir)).find(is_closed).unwrap_or(ir.root())
+    }
+}
+
+impl Value {
+    /// The name that the value has in the text of its function, such as `%0`, `%arg1` or `%cst`.
+    ///
+    /// Names are not stored, so this works out those of the whole function: it is for messages, not for loops.
+    #[track_caller]
+    pub fn name(self, ir: &Ir) -> String {
+        let parent = self.block(ir).parent(ir);
+        let scope = if parent.has::<IsolatedFromAbove>(ir) { parent } else { parent.naming_scope(ir) };
+        let options = PrintOptions::default().for_op(ir, scope);
+        let mut printer = Printer::new(ir, Some(ir), &options);
+        printer.names = Names::of(ir, scope, options.generic);
+        printer.put(self);
+        printer.into_string()
     }
 }
 

@@ -16,7 +16,7 @@ use crate::dialect::{AtomicBinOp, AtomicOrdering, Dereferenceable, GepNoWrapFlag
 pub struct Alloca {
     array_size: Operand<SignlessInteger>,
     alignment: Option<Property<i64>>,
-    elem_type: Property<Type>,
+    elem_type: Property<TypeOf<NotForeign>>,
     /// Marks the memory as the arguments of a call.
     inalloca: Property<Flag>,
     #[allocates]
@@ -128,7 +128,7 @@ pub struct Gep {
     /// All indices, with `i32::MIN` wherever the next dynamic one goes; see [`indices`](Self::indices).
     #[name("rawConstantIndices")]
     raw_constant_indices: Property<Vec<i32>>,
-    elem_type: Property<Type>,
+    elem_type: Property<TypeOf<NotForeign>>,
     #[name("noWrapFlags")]
     #[default(GepNoWrapFlags::NONE)]
     no_wrap_flags: Property<GepNoWrapFlags>,
