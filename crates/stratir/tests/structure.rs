@@ -125,3 +125,32 @@ fn a_large_constant_dies_with_its_last_op() {
     assert!(!is_there());
     assert_eq!(make().as_dense(&context).unwrap().bytes()[7], 1, "the same contents can be made again");
 }
+
+#[test]
+fn text_is_the_same_on_any_number_of_threads() {
+    let function = |n: usize| {
+        let resource = if n % 40 == 7 { ", r = dense_resource<data> : tensor<1xi8>" } else { "" };
+        let attributes =
+            format!("m = [affine_map<(i) -> (i + {})>], d = distinct[{}]<loc(\"{n}\")>{resource}", n * n % 13, n);
+        let body = "arith.constant 1 : i32\n".repeat(30);
+        format!(
+            "func.func @f{n}() attributes {{{attributes}}} {{\n{body}return loc(callsite(\"{}\" at \"x\"))\n}}\n",
+            n % 9
+        )
+    };
+    let text =
+        (0..100).map(function).collect::<String>() + r#"{-# dialect_resources: {builtin: {data: "0x0100000007"}} #-}"#;
+    let ir = Ir::parse(&stratir::context(), "many.mlir", text).unwrap();
+    for (generic, locations) in [(false, false), (true, true)] {
+        let mut options = stratir::text::PrintOptions::default();
+        (options.generic, options.locations) = (generic, locations);
+        let [alone, together] = [false, true].map(|threading| {
+            let mut out = Vec::new();
+            ir.set_threading(threading);
+            ir.print(&options, &mut out).unwrap();
+            String::from_utf8(out).unwrap()
+        });
+        assert!(alone.contains("#distinct99 = ") && alone.contains("0x0100000007"));
+        assert_eq!(alone, together);
+    }
+}

@@ -111,7 +111,7 @@ impl Output {
     /// A reader that has gone away, as `head` does, is no error.
     pub fn write(&self, streams: &mut Streams, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
         let buffered = |out: &mut dyn Write| {
-            let mut out = BufWriter::with_capacity(1 << 16, out);
+            let mut out = BufWriter::with_capacity(1 << 14, out);
             write(&mut out).and_then(|()| out.flush())
         };
         match if self.is_standard() { buffered(streams.out) } else { replace_file(&self.path, buffered) } {

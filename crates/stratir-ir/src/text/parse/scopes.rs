@@ -115,7 +115,14 @@ impl<'s> Scopes<'s> {
 impl<'s> Reader<'s> {
     pub fn close_scope(&mut self) -> Result<()> {
         let Some(scope) = self.scopes.regions.pop() else { return Ok(()) };
-        self.scopes.defined.drain(scope.defined_before..).for_each(|name| _ = self.scopes.values.remove(&name));
+        let Scopes { values, defined, .. } = &mut self.scopes;
+        let count = defined.len() - scope.defined_before;
+        // At the end of a function nothing else is in the table, as a rule. Clearing costs its whole capacity.
+        if count == values.len() && values.capacity() <= 16 * count {
+            values.clear();
+            defined.truncate(scope.defined_before);
+        }
+        defined.drain(scope.defined_before..).for_each(|name| _ = values.remove(&name));
         let undefined = scope.blocks.iter().filter_map(|(name, block)| Some((block.1?, name)));
         match undefined.min_by_key(|(position, _)| position.0) {
             Some((position, name)) => {

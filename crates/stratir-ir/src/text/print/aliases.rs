@@ -32,7 +32,7 @@ pub(super) enum Aliased {
 }
 
 pub(super) struct Alias {
-    pub is_type: bool,
+    key: Aliased,
     pub stem: &'static str,
     pub name: String,
     pub body: Text,
@@ -41,6 +41,12 @@ pub(super) struct Alias {
     pub inner: Vec<Sighting>,
     /// Whether only the locations of ops use it, so that it can be defined after them.
     pub deferred: bool,
+}
+
+impl Alias {
+    fn is_type(&self) -> bool {
+        matches!(self.key, Aliased::Type(_))
+    }
 }
 
 /// A use of an alias. Aliases are numbered in the order of their first sightings.
@@ -100,10 +106,10 @@ impl Printer<'_> {
             swap(self, &mut outer);
             crate::deeper(|| print(self));
             swap(self, &mut outer);
-            let ((body, inner, depth), is_type) = (outer, matches!(key, Aliased::Type(_)));
+            let (body, inner, depth) = outer;
             self.aliases.by_key.insert(key, self.aliases.all.len());
             self.aliases.all.push(Alias {
-                is_type,
+                key,
                 stem,
                 name: String::new(),
                 body,
@@ -143,7 +149,35 @@ impl Printer<'_> {
     }
 }
 
+impl Text {
+    fn renumber(&mut self, new_index: &[usize]) {
+        for (_, hole) in &mut self.holes {
+            if let Hole::Alias(alias) = hole {
+                *alias = new_index[*alias];
+            }
+        }
+    }
+}
+
 impl Aliases {
+    /// Takes over the aliases of `chunks`, which another printer wrote and which come next in the text.
+    pub fn absorb(&mut self, other: Self, chunks: &mut [Text]) {
+        // An alias comes after those inside it, so their new indices are known by then.
+        let mut new_index = Vec::new();
+        for mut alias in other.all {
+            let index = *self.by_key.entry(alias.key).or_insert(self.all.len());
+            if index == self.all.len() {
+                alias.body.renumber(&new_index);
+                alias.inner.iter_mut().for_each(|inner| inner.alias = new_index[inner.alias]);
+                self.all.push(alias);
+            }
+            new_index.push(index);
+        }
+        self.sightings
+            .extend(other.sightings.into_iter().map(|seen| Sighting { alias: new_index[seen.alias], ..seen }));
+        chunks.iter_mut().for_each(|chunk| chunk.renumber(&new_index));
+    }
+
     /// Names every alias, and gives them in the order of their definitions.
     pub fn settle(&mut self) -> Vec<usize> {
         let (mut order, mut seen) = (Vec::new(), vec![false; self.all.len()]);
@@ -157,12 +191,12 @@ impl Aliases {
                 pending.extend(entry.inner.iter().rev().map(|inner| Sighting { alias: inner.alias, deferrable }));
             }
         }
-        order.sort_by_key(|&alias| (self.all[alias].depth, !self.all[alias].is_type, self.all[alias].stem));
+        order.sort_by_key(|&alias| (self.all[alias].depth, !self.all[alias].is_type(), self.all[alias].stem));
         let mut counts = HashMap::<&str, usize>::default();
         for &alias in &order {
             let entry = &mut self.all[alias];
             let count = counts.entry(entry.stem).or_default();
-            let sigil = if entry.is_type { '!' } else { '#' };
+            let sigil = if entry.is_type() { '!' } else { '#' };
             let joint = if entry.stem.ends_with(|c: char| c.is_ascii_digit()) { "_" } else { "" };
             entry.name = if *count == 0 {
                 format!("{sigil}{}", entry.stem)

@@ -74,7 +74,7 @@ impl Value {
         let scope = if parent.has::<IsolatedFromAbove>(ir) { parent } else { parent.naming_scope(ir) };
         let options = PrintOptions::default().for_op(ir, scope);
         let mut printer = Printer::new(ir, Some(ir), &options);
-        printer.names = Names::of(ir, scope, options.generic);
+        printer.names = Names::of(ir, scope, options.generic).into();
         printer.put(self);
         printer.into_string()
     }
@@ -90,7 +90,7 @@ impl PrintOptions {
 impl<'a> Printer<'a> {
     fn of(ir: &'a Ir, op: Op, options: &'a PrintOptions) -> Self {
         let mut printer = Self::new(ir, Some(ir), options);
-        printer.names = Names::of(ir, op.naming_scope(ir), options.generic);
+        printer.names = Names::of(ir, op.naming_scope(ir), options.generic).into();
         printer.op(op);
         printer
     }

@@ -17,6 +17,10 @@ pub(super) struct ResourceNames {
 }
 
 impl ResourceNames {
+    pub fn is_empty(&self) -> bool {
+        self.used.is_empty()
+    }
+
     pub fn name_of(&mut self, resource: &Resource) -> String {
         let position = *self.positions.entry(resource.clone()).or_insert(self.used.len());
         if position == self.used.len() {

@@ -8,10 +8,12 @@ mod format;
 mod metadata;
 mod names;
 mod op;
+mod parallel;
 mod types;
 
 use std::fmt::{self, Write};
 use std::ops::Range;
+use std::sync::Arc;
 
 use smallvec::SmallVec;
 
@@ -46,7 +48,7 @@ pub struct Printer<'a> {
     full_chunks: Vec<Text>,
     out: Text,
     aliases: Aliases,
-    names: Names,
+    names: Arc<Names>,
     indent: usize,
     default_dialect: &'static str,
     /// Where the text of each type that has been printed is in `spellings`, by the type's index.

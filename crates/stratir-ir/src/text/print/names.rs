@@ -5,6 +5,7 @@
 
 use std::fmt::{Display, Write};
 use std::num::NonZeroU16;
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
@@ -38,7 +39,7 @@ pub(super) struct Names {
     /// By arena and slot.
     values: Vec<Vec<Label>>,
     blocks: HashMap<Block, u32>,
-    texts: Vec<std::rc::Rc<str>>,
+    texts: Vec<Arc<str>>,
 }
 
 /// Takes the names that an op would like its results to have; see the `names` hook of [`#[op]`](macro@crate::op).
@@ -66,8 +67,8 @@ struct Numbering<'a> {
     names: Names,
     generic: bool,
     next: Counters,
-    taken: HashSet<std::rc::Rc<str>>,
-    taken_in_order: Vec<std::rc::Rc<str>>,
+    taken: HashSet<Arc<str>>,
+    taken_in_order: Vec<Arc<str>>,
     namer: ValueNamer,
 }
 
@@ -195,7 +196,7 @@ impl Numbering<'_> {
             _ = write!(name, "_{}", self.next.conflict);
             self.next.conflict += 1;
         }
-        let name = std::rc::Rc::<str>::from(name);
+        let name = Arc::<str>::from(name);
         self.taken.insert(name.clone());
         self.taken_in_order.push(name.clone());
         self.next.taken = self.taken_in_order.len();

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::Printer;
 use super::aliases::{Aliased, Hole, Sighting};
 use crate::definition::Syntax;
-use crate::traits::Terminator;
+use crate::traits::{SymbolScope, Terminator};
 use crate::{Attribute, Block, Dictionary, Field, Ir, Location, Op, Region, Value, deeper};
 
 /// What of a region is written. Start from a constant, and change it with the methods.
@@ -184,12 +184,11 @@ impl<'a> Printer<'a> {
             }
             let hidden = block.last_op(ir).filter(|last| is_entry && !style.terminator && last.has::<Terminator>(ir));
             self.indent += 2;
-            deeper(|| {
-                for op in block.ops(ir).filter(|&op| Some(op) != hidden) {
-                    self.start_chunk_if_full();
-                    self.newline();
-                    self.op(op);
-                }
+            let ops = block.ops(ir).filter(|&op| Some(op) != hidden);
+            let symbols: Option<Vec<_>> = region.parent(ir).has::<SymbolScope>(ir).then(|| ops.clone().collect());
+            deeper(|| match symbols.filter(|symbols| ir.is_worth_threads(symbols)) {
+                Some(symbols) => self.lines_in_parallel(ir, &symbols),
+                None => self.lines(ops),
             });
             self.indent -= 2;
         }
