@@ -43,6 +43,7 @@ mod symbols;
 use stratir_ir::{Ir, Result};
 use stratir_transform::Pipeline;
 
+pub use self::engine::standalone::{Artifact, Emit, Standalone};
 pub use self::engine::{
     Argument, Arguments, Backend, Engine, Function, HostArgument, HostFunction, MemRefDescriptor, OptLevel, Options,
     Results, Scalar, UnrankedMemRefDescriptor, View,

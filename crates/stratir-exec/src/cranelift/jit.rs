@@ -2,7 +2,7 @@
 
 use std::mem::ManuallyDrop;
 
-use cranelift_codegen::isa::OwnedTargetIsa;
+use cranelift_codegen::isa;
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{FuncOrDataId, Linkage, Module, default_libcall_names};
@@ -32,7 +32,7 @@ impl Jit {
     /// `externals` has the address of each declared function and global that the module uses; a weak one that is
     /// missing is null. Nothing is run: constructors and destructors are the caller's business.
     pub(crate) fn compile(ir: &Ir, optimise: bool, externals: &[(String, usize)]) -> Result<Self> {
-        let isa = host(optimise)?;
+        let isa = host(true)?.finish(settings::Flags::new(flags(optimise))).map_err(program::failure)?;
         let program = Program::compile(ir, &*isa)?;
 
         let externals: HashMap<String, usize> = externals.iter().cloned().collect();
@@ -84,7 +84,7 @@ impl Drop for Jit {
     }
 }
 
-fn host(optimise: bool) -> Result<OwnedTargetIsa> {
+pub(super) fn flags(optimise: bool) -> settings::Builder {
     let mut flags = settings::builder();
     for (name, value) in [
         ("opt_level", if optimise { "speed" } else { "none" }),
@@ -99,6 +99,11 @@ fn host(optimise: bool) -> Result<OwnedTargetIsa> {
     ] {
         flags.set(name, value).expect("Cranelift has this setting");
     }
-    let host = cranelift_native::builder().map_err(|reason| unsupported(format_args!("for this machine: {reason}")))?;
-    host.finish(settings::Flags::new(flags)).map_err(program::failure)
+    flags
+}
+
+/// This machine's architecture, with all that its processor can do or with only what every one can.
+pub(super) fn host(all_features: bool) -> Result<isa::Builder> {
+    let host = cranelift_native::builder_with_options(all_features);
+    host.map_err(|reason| unsupported(format_args!("for this machine: {reason}")))
 }

@@ -12,6 +12,7 @@
 //! | `data` | constants and the initializers of globals, as bytes |
 //! | `program` | compiling all functions, and handing them to any Cranelift module |
 //! | `jit` | placing them in this process |
+//! | `object` | writing them to an object file |
 //!
 //! Only 64-bit little-endian targets are served.
 
@@ -24,6 +25,7 @@ mod integer;
 mod jit;
 mod layout;
 mod memory;
+mod object;
 mod program;
 mod shape;
 #[cfg(test)]
@@ -36,6 +38,7 @@ use std::fmt::Display;
 use stratir_ir::Diagnostic;
 
 pub(crate) use self::jit::Jit;
+pub(crate) use self::object::compile_object;
 
 /// The refusal of something that LLVM can compile. Whoever knows the op adds its place.
 fn unsupported(what: impl Display) -> Diagnostic {

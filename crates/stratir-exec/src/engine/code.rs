@@ -9,9 +9,9 @@ use crate::{cranelift, llvm};
 
 /// The back end and the level, with the defaults filled in.
 pub(super) struct Compiler {
-    level: OptLevel,
+    pub level: OptLevel,
     /// Absent for Cranelift.
-    llvm: Option<&'static Library>,
+    pub llvm: Option<&'static Library>,
 }
 
 impl Compiler {

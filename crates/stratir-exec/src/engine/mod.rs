@@ -8,6 +8,7 @@
 //! | `value`, `signature` | Rust types, and holding them against the IR's |
 //! | `function`, `view` | calls from Rust into compiled code |
 //! | `host`, `descriptor` | calls from compiled code into Rust |
+//! | `standalone` | compiling to a file instead |
 
 mod code;
 mod descriptor;
@@ -17,6 +18,7 @@ mod options;
 mod program;
 mod resolve;
 mod signature;
+pub(crate) mod standalone;
 mod value;
 mod view;
 mod wrapper;

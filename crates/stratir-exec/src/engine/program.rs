@@ -93,7 +93,7 @@ impl Entry {
 }
 
 /// Records the functions before lowering forgets their types, and prepares those that the host supplies.
-fn read_headers(ir: &mut Ir, options: &Options) -> Result<HashMap<Name, Header>> {
+pub(super) fn read_headers(ir: &mut Ir, options: &Options) -> Result<HashMap<Name, Header>> {
     let functions: Vec<_> = ir.body().ops(ir).filter_map(|op| Some((op, Header::of(op, ir)?))).collect();
     for (op, header) in functions.iter().filter(|(_, header)| !header.is_defined) {
         let name = header.name.as_str(ir);
@@ -118,7 +118,7 @@ fn take_lists<O: OpKind>(ir: &mut Ir, read: impl Fn(O, &Ir) -> (Vec<Name>, Vec<i
     Ok(functions.into_iter().map(|(name, _)| name).collect())
 }
 
-fn find_exports(
+pub(super) fn find_exports(
     ir: &Ir,
     symbols: &SymbolTable,
     headers: &HashMap<Name, Header>,
@@ -157,7 +157,7 @@ fn find_exports(
 }
 
 /// Erases the symbols that `roots` do not need. Gives the declarations that are left, each with an op that uses it.
-fn keep_reachable(ir: &mut Ir, symbols: &SymbolTable, roots: &HashSet<Name>) -> Result<Vec<(Op, Op)>> {
+pub(super) fn keep_reachable(ir: &mut Ir, symbols: &SymbolTable, roots: &HashSet<Name>) -> Result<Vec<(Op, Op)>> {
     let is_root = |op: &Op| op.symbol_name(ir).is_none_or(|name| roots.contains(&name));
     let mut queue: Vec<Op> = ir.body().ops(ir).filter(is_root).collect();
     let mut reached: HashSet<Op> = queue.iter().copied().collect();
@@ -181,7 +181,7 @@ fn keep_reachable(ir: &mut Ir, symbols: &SymbolTable, roots: &HashSet<Name>) -> 
 }
 
 /// Lets `roots` be looked up, and tells the optimiser that it sees all callers of the other functions.
-fn set_linkages(ir: &mut Ir, roots: &HashSet<Name>) {
+pub(super) fn set_linkages(ir: &mut Ir, roots: &HashSet<Name>) {
     for op in ir.body().ops(ir).collect::<Vec<_>>() {
         let is_root = op.symbol_name(ir).is_some_and(|name| roots.contains(&name));
         if let Some(function) = op.cast::<llvm::Func>(ir).filter(|_| !is_declaration(ir, op)) {
@@ -203,7 +203,7 @@ fn linkage(ir: &Ir, op: Op) -> Option<Linkage> {
     function.or_else(|| Some(op.cast::<llvm::Global>(ir)?.linkage(ir)))
 }
 
-fn is_declaration(ir: &Ir, op: Op) -> bool {
+pub(super) fn is_declaration(ir: &Ir, op: Op) -> bool {
     matches!(linkage(ir, op), Some(Linkage::External | Linkage::ExternWeak))
         && op.region(ir, 0).is_empty(ir)
         && op.property(ir, "value").is_none()

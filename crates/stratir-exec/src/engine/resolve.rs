@@ -93,7 +93,7 @@ fn near_misses(name: &str) -> impl Iterator<Item = String> {
     swapped.chain(shorter).chain(others).flatten()
 }
 
-fn is_built_in(path: &Path) -> bool {
+pub(super) fn is_built_in(path: &Path) -> bool {
     let stem = path.file_name().and_then(|name| name.to_str()?.split('.').next());
     matches!(stem, Some("libmlir_runner_utils" | "libmlir_c_runner_utils"))
 }

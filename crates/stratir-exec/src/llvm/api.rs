@@ -15,6 +15,7 @@ pub(super) const SEVERITY_ERROR: c_int = 0;
 pub(super) const VERIFIER_RETURNS_STATUS: c_int = 2;
 pub(super) const RELOCATION_PIC: c_int = 2;
 pub(super) const CODE_MODEL_DEFAULT: c_int = 0;
+pub(super) const FILE_ASSEMBLY: c_int = 0;
 pub(super) const FILE_OBJECT: c_int = 1;
 pub(super) const SYMBOL_EXPORTED: u8 = 1;
 pub(super) const LOOKUP_REQUIRED: c_int = 0;
@@ -80,6 +81,7 @@ c_functions! {
     fn LLVMDisposeMemoryBuffer(buffer: Ref);
 
     fn LLVMDisposeModule(module: Ref);
+    fn LLVMPrintModuleToString(module: Ref) -> Message;
     fn LLVMVerifyModule(module: Ref, action: c_int, message: *mut Message) -> Bool;
     fn LLVMSetTarget(module: Ref, triple: Str);
     fn LLVMSetModuleDataLayout(module: Ref, layout: Ref);

@@ -1,12 +1,13 @@
-//! From LLVM IR text to an object file for the host.
+//! From LLVM IR text to machine code.
 
 use std::cell::RefCell;
 use std::ffi::{CString, c_int, c_void};
 use std::ptr::{self, null_mut};
+use std::sync::Once;
 use std::{iter, slice};
 
 use super::api::{self, Api, Owned, Ref};
-use super::{Error, Library, OptLevel};
+use super::{Error, Library, OptLevel, fatal};
 
 /// Position-independent code for the host's processor.
 pub(super) struct Object {
@@ -15,26 +16,79 @@ pub(super) struct Object {
     pub(super) exports: Vec<String>,
 }
 
-/// Parses, verifies, optimises and compiles. Call it inside [`super::fatal::contain`].
+/// What to make code for.
+pub(crate) struct Processor {
+    /// Absent for the host's.
+    pub(crate) triple: Option<String>,
+    /// One of LLVM's names, or `native` for the host's, or empty for the architecture's baseline.
+    pub(crate) name: String,
+}
+
+/// What [`compile_file`] makes.
+#[derive(Clone, Copy)]
+pub(crate) enum Format {
+    Object,
+    Assembly,
+    Ir,
+}
+
+/// Compiles for the JIT. Call it inside [`fatal::contain`].
 pub(super) fn compile(library: &Library, text: &str, level: OptLevel) -> Result<Object, Error> {
+    let machine = Machine::new(&library.api, &Processor { triple: None, name: "native".to_owned() }, level)?;
+    with_module(library, &machine, text, |module| {
+        module.remove_constructor_lists();
+        module.optimise(&machine, level)?;
+        module.refuse_thread_locals()?;
+        let exports = module.exports();
+        Ok(Object { bytes: module.emit(&machine, api::FILE_OBJECT)?, exports })
+    })
+}
+
+/// Optimises, and gives the contents of a file for the system's tools.
+pub(crate) fn compile_file(
+    library: &'static Library,
+    text: String,
+    level: OptLevel,
+    processor: Processor,
+    format: Format,
+) -> Result<Vec<u8>, Error> {
+    static ALL_TARGETS: Once = Once::new();
+    if processor.triple.is_some() {
+        ALL_TARGETS.call_once(|| library.enable_all_targets());
+    }
+    fatal::contain(move || {
+        let machine = Machine::new(&library.api, &processor, level)?;
+        with_module(library, &machine, &text, |module| {
+            module.optimise(&machine, level)?;
+            match format {
+                Format::Object => module.emit(&machine, api::FILE_OBJECT),
+                Format::Assembly => module.emit(&machine, api::FILE_ASSEMBLY),
+                Format::Ir => Ok(module.print().into_bytes()),
+            }
+        })
+    })
+}
+
+/// Parses and verifies, and fails if LLVM reports an error during `work`.
+fn with_module<T>(
+    library: &Library,
+    machine: &Machine,
+    text: &str,
+    work: impl FnOnce(&Module) -> Result<T, Error>,
+) -> Result<T, Error> {
     let api = &library.api;
-    let host = Host::new(api, level)?;
     let diagnostics = Diagnostics { api, errors: RefCell::default() };
     // SAFETY: locals drop in reverse, so the module goes before its context, and that before `diagnostics`.
     let (_context, module) = unsafe {
         let context = Owned::new((api.LLVMContextCreate)(), api.LLVMContextDispose);
         (api.LLVMContextSetDiagnosticHandler)(context.raw, collect, ptr::from_ref(&diagnostics).cast_mut().cast());
-        let module = Module::parse(library, &context, &host, text)?;
+        let module = Module::parse(library, &context, machine, text)?;
         (context, module)
     };
     module.verify()?;
-    module.remove_constructor_lists();
-    module.optimise(&host, level)?;
-    module.refuse_thread_locals()?;
-    let exports = module.exports();
-    let bytes = module.emit(&host)?;
+    let result = work(&module)?;
     let errors = diagnostics.errors.take();
-    if errors.is_empty() { Ok(Object { bytes, exports }) } else { Err(Error::Codegen(errors.join("\n"))) }
+    if errors.is_empty() { Ok(result) } else { Err(Error::Codegen(errors.join("\n"))) }
 }
 
 /// Left alone, a context prints its diagnostics, and exits on an error.
@@ -53,19 +107,26 @@ unsafe extern "C" fn collect(diagnostic: Ref, state: *mut c_void) {
     }
 }
 
-struct Host {
+struct Machine {
     triple: CString,
     machine: Owned,
     layout: Owned,
 }
 
-impl Host {
-    fn new(api: &Api, level: OptLevel) -> Result<Self, Error> {
+impl Machine {
+    fn new(api: &Api, processor: &Processor, level: OptLevel) -> Result<Self, Error> {
         // SAFETY: the strings outlive the calls that copy them, and each handle is owned once.
         unsafe {
-            let [triple, cpu, features] =
-                [api.LLVMGetDefaultTargetTriple, api.LLVMGetHostCPUName, api.LLVMGetHostCPUFeatures]
-                    .map(|query| CString::new(api.take_message(query())).expect("it was a C string"));
+            let ask = |query: unsafe extern "C" fn() -> api::Message| api.take_message(query());
+            let triple = processor.triple.clone().unwrap_or_else(|| ask(api.LLVMGetDefaultTargetTriple));
+            let (cpu, features) = match processor.name.as_str() {
+                "native" => (ask(api.LLVMGetHostCPUName), ask(api.LLVMGetHostCPUFeatures)),
+                // LLVM's own baseline has no floats, which the calling convention of these systems needs.
+                "" if triple.starts_with("riscv64") => (String::new(), "+m,+a,+f,+d,+c".to_owned()),
+                name => (name.to_owned(), String::new()),
+            };
+            let c_string = |text| CString::new(text).map_err(|_| Error::Codegen("a name holds a NUL".to_owned()));
+            let (triple, cpu, features) = (c_string(triple)?, c_string(cpu)?, c_string(features)?);
             let (mut target, mut message) = (null_mut(), null_mut());
             if (api.LLVMGetTargetFromTriple)(triple.as_ptr(), &mut target, &mut message) != 0 {
                 return Err(Error::Codegen(api.take_message(message)));
@@ -89,7 +150,7 @@ impl Host {
     }
 }
 
-/// A live module, set up for the host.
+/// A live module, set up for its target.
 struct Module<'a> {
     api: &'a Api,
     handle: Owned,
@@ -99,12 +160,12 @@ impl<'a> Module<'a> {
     /// # Safety
     ///
     /// `context` must be a context that outlives the result.
-    unsafe fn parse(library: &'a Library, context: &Owned, host: &Host, text: &str) -> Result<Self, Error> {
+    unsafe fn parse(library: &'a Library, context: &Owned, target: &Machine, text: &str) -> Result<Self, Error> {
         let api = &library.api;
         // SAFETY: all handles are live, and the buffer is freed once, by the parser or by us.
         unsafe {
             // The parser fills in missing alignments, so it needs the layout already. Line numbers stay as they are.
-            let layout = api.take_message((api.LLVMCopyStringRepOfTargetData)(host.layout.raw));
+            let layout = api.take_message((api.LLVMCopyStringRepOfTargetData)(target.layout.raw));
             let text = format!("target datalayout = \"{layout}\" {text}");
             let buffer = (api.LLVMCreateMemoryBufferWithMemoryRangeCopy)(text.as_ptr(), text.len(), c"module".as_ptr());
             let (mut module, mut message) = (null_mut(), null_mut());
@@ -115,8 +176,8 @@ impl<'a> Module<'a> {
             if failed {
                 return Err(Error::Invalid(api.take_message(message)));
             }
-            (api.LLVMSetTarget)(module, host.triple.as_ptr());
-            (api.LLVMSetModuleDataLayout)(module, host.layout.raw);
+            (api.LLVMSetTarget)(module, target.triple.as_ptr());
+            (api.LLVMSetModuleDataLayout)(module, target.layout.raw);
             Ok(Self { api, handle: Owned::new(module, api.LLVMDisposeModule) })
         }
     }
@@ -144,7 +205,7 @@ impl<'a> Module<'a> {
         }
     }
 
-    fn optimise(&self, host: &Host, level: OptLevel) -> Result<(), Error> {
+    fn optimise(&self, target: &Machine, level: OptLevel) -> Result<(), Error> {
         let api = self.api;
         let passes = [c"default<O0>", c"default<O1>", c"default<O2>", c"default<O3>"][level as usize];
         let vectorise = c_int::from(level >= OptLevel::O2);
@@ -153,7 +214,7 @@ impl<'a> Module<'a> {
             let options = Owned::new((api.LLVMCreatePassBuilderOptions)(), api.LLVMDisposePassBuilderOptions);
             (api.LLVMPassBuilderOptionsSetLoopVectorization)(options.raw, vectorise);
             (api.LLVMPassBuilderOptionsSetSLPVectorization)(options.raw, vectorise);
-            let error = (api.LLVMRunPasses)(self.handle.raw, passes.as_ptr(), host.machine.raw, options.raw);
+            let error = (api.LLVMRunPasses)(self.handle.raw, passes.as_ptr(), target.machine.raw, options.raw);
             api.check(error).map_err(Error::Codegen)
         }
     }
@@ -184,13 +245,18 @@ impl<'a> Module<'a> {
         }
     }
 
-    fn emit(&self, host: &Host) -> Result<Vec<u8>, Error> {
+    fn print(&self) -> String {
+        // SAFETY: the module is live.
+        unsafe { self.api.take_message((self.api.LLVMPrintModuleToString)(self.handle.raw)) + "\n" }
+    }
+
+    fn emit(&self, target: &Machine, file: c_int) -> Result<Vec<u8>, Error> {
         let api = self.api;
         let (mut message, mut buffer) = (null_mut(), null_mut());
         // SAFETY: all handles are live, and the bytes are copied before their buffer is freed.
         unsafe {
             let emit = api.LLVMTargetMachineEmitToMemoryBuffer;
-            let failed = emit(host.machine.raw, self.handle.raw, api::FILE_OBJECT, &mut message, &mut buffer) != 0;
+            let failed = emit(target.machine.raw, self.handle.raw, file, &mut message, &mut buffer) != 0;
             let buffer = Owned::new(buffer, api.LLVMDisposeMemoryBuffer);
             if failed {
                 return Err(Error::Codegen(api.take_message(message)));

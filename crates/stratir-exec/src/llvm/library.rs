@@ -17,11 +17,31 @@ const NEWEST_SOUGHT: u32 = 30;
 
 /// A loaded LLVM, with the host's back end initialised. It is never unloaded, which LLVM does not support.
 pub(crate) struct Library {
+    handle: &'static libloading::Library,
     pub(super) api: Api,
     pub(super) parse: Parse,
     /// Whether `parse` frees its buffer, as the function that LLVM 22 deprecates does.
     pub(super) parse_takes_buffer: bool,
 }
+
+/// What `LLVMInitialize...` must set up for each architecture.
+const TARGET_PARTS: [&str; 5] = ["TargetInfo", "Target", "TargetMC", "AsmPrinter", "AsmParser"];
+
+/// The code generators that have 64-bit targets.
+const TARGETS: [&str; 12] = [
+    "AArch64",
+    "AMDGPU",
+    "BPF",
+    "LoongArch",
+    "Mips",
+    "NVPTX",
+    "PowerPC",
+    "RISCV",
+    "Sparc",
+    "SystemZ",
+    "WebAssembly",
+    "X86",
+];
 
 impl Library {
     /// The library that `STRATIR_LLVM` names; or, when that is unset or empty, the system's, or else the Rust
@@ -37,6 +57,17 @@ impl Library {
         }
         Self::in_system()
             .or_else(|system| Self::in_toolchain().map_err(|toolchain| NotFound::Anywhere { system, toolchain }))
+    }
+
+    /// Sets up the code generators for other architectures, as far as the library has them.
+    pub(super) fn enable_all_targets(&self) {
+        for target in TARGETS.into_iter().filter(|&target| target != platform::LLVM_TARGET) {
+            for part in TARGET_PARTS {
+                let name = format!("LLVMInitialize{target}{part}");
+                // SAFETY: these functions take nothing, and may be called again.
+                _ = unsafe { api::function::<unsafe extern "C" fn()>(self.handle, &name).map(|set_up| set_up()) };
+            }
+        }
     }
 
     fn in_system() -> Result<Self, String> {
@@ -80,12 +111,12 @@ impl Library {
                 Ok(parse) => (parse, false),
                 Err(_) => (api::function(library, "LLVMParseIRInContext")?, true),
             };
-            for part in ["TargetInfo", "Target", "TargetMC", "AsmPrinter", "AsmParser"] {
+            for part in TARGET_PARTS {
                 let name = format!("LLVMInitialize{}{part}", platform::LLVM_TARGET);
                 api::function::<unsafe extern "C" fn()>(library, &name)?();
             }
             (api.LLVMInstallFatalErrorHandler)(fatal::handler);
-            Ok(Self { api, parse, parse_takes_buffer })
+            Ok(Self { handle: library, api, parse, parse_takes_buffer })
         }
     }
 }

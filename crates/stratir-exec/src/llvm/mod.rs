@@ -14,6 +14,7 @@ mod tests;
 
 use std::fmt;
 
+pub(crate) use self::codegen::{Format, Processor, compile_file};
 pub(crate) use self::{jit::Jit, library::Library, library::NotFound};
 use crate::OptLevel;
 

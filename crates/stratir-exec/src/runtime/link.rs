@@ -12,10 +12,15 @@ use stratir_ir::{Build, Builder, Context, Diagnostic, Ir, Mapping, Name, Op, Res
 use crate::symbols;
 
 /// Replaces each of `declarations` with the runtime's function of that name, and adds to `externals` what those need
-/// of the C library.
-pub(crate) fn link(ir: &mut Ir, declarations: &[Op], externals: &mut Vec<(String, usize)>) -> Result<()> {
+/// of the C library. Gives those functions of the C library that had to take another name: that, and their own.
+pub(crate) fn link(
+    ir: &mut Ir,
+    declarations: &[Op],
+    externals: &mut Vec<(String, usize)>,
+) -> Result<Vec<(Name, Name)>> {
+    let mut aliases = Vec::new();
     if declarations.is_empty() {
-        return Ok(());
+        return Ok(aliases);
     }
     let mut texts = Texts { context: ir.context().clone(), modules: Vec::new(), known: HashMap::default() };
     let mut symbols = SymbolTable::new(ir, ir.root());
@@ -50,6 +55,7 @@ pub(crate) fn link(ir: &mut Ir, declarations: &[Op], externals: &mut Vec<(String
                 let local_name = *entry.insert(if is_shared { name } else { symbols.unique_name(ir, name) });
                 if !is_shared {
                     externals.extend(address.map(|address| (local_name.as_str(ir).to_owned(), address)));
+                    aliases.extend((address.is_some() && local_name != name).then_some((local_name, name)));
                     pending.push((symbol, local_name));
                 }
             }
@@ -58,7 +64,7 @@ pub(crate) fn link(ir: &mut Ir, declarations: &[Op], externals: &mut Vec<(String
             }
         }
     }
-    Ok(())
+    Ok(aliases)
 }
 
 fn function_type(ir: &Ir, op: Op) -> Option<Type> {

@@ -1,6 +1,7 @@
 //! Where the commands read from and write to.
 
 use std::io::{self, BufWriter, ErrorKind, Read, Write};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use clap::{ArgAction, Args};
@@ -106,6 +107,14 @@ impl Output {
 
     pub fn is_standard(&self) -> bool {
         self.path == Path::new("-")
+    }
+
+    /// Lets whoever may read the file run it. A device or pipe is left as it is.
+    pub fn make_executable(&self) -> Result<()> {
+        let Some(file) = self.path.metadata().ok().filter(|file| file.is_file()) else { return Ok(()) };
+        let mode = file.permissions().mode();
+        std::fs::set_permissions(&self.path, PermissionsExt::from_mode(mode | (mode & 0o444) >> 2))
+            .map_err(|error| Diagnostic::error(format!("cannot make `{}` executable: {error}", self.path.display())))
     }
 
     /// A reader that has gone away, as `head` does, is no error.

@@ -1,6 +1,7 @@
 //! The command line, as a library, so that a compiler with dialects of its own gets the same commands.
 
 mod arguments;
+mod build;
 mod doc;
 mod expectations;
 mod io;
@@ -29,6 +30,8 @@ enum Command {
     Translate(translate::Translate),
     /// Prints the reference of a dialect, op, type, attribute or pass
     Doc(doc::Doc),
+    /// Compiles a program to an executable, a library or its C header
+    Build(build::Build),
 }
 
 /// Why a command did not succeed, which decides the exit status.
@@ -96,6 +99,7 @@ impl Driver {
             Ok(Command::Opt(opt)) => opt.execute(self, context, &passes, streams)?,
             Ok(Command::Translate(translate)) => translate.execute(self, context, streams)?,
             Ok(Command::Doc(doc)) => doc.execute(&context, streams)?,
+            Ok(Command::Build(build)) => build.execute(&context, streams)?,
             Err(message) => return Ok(streams.report_usage(&message)),
         }
         Ok(0)

@@ -22,6 +22,19 @@ pub(super) struct Run {
     /// What that function returns, which is printed last [default: what its signature says]
     #[arg(long, value_name = "TYPE")]
     entry_point_result: Option<EntryResult>,
+    #[command(flatten)]
+    compiler: Compiler,
+    /// Print the passes that lower the program, as a `--pass-pipeline`, and stop
+    #[arg(long, switch = false)]
+    print_pipeline: bool,
+    /// Run the function this many times, and report the median time on standard error
+    #[arg(long, value_name = "N")]
+    repeat: Option<NonZeroU32>,
+}
+
+/// The flags that `run` and `build` share.
+#[derive(Args)]
+pub(super) struct Compiler {
     /// Libraries to find symbols in; MLIR's two runner libraries are built in
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     shared_libs: Vec<OsString>,
@@ -31,12 +44,6 @@ pub(super) struct Run {
     /// What makes the machine code [default: cranelift at -O0, llvm above it]
     #[arg(long)]
     backend: Option<BackendName>,
-    /// Print the passes that lower the program, as a `--pass-pipeline`, and stop
-    #[arg(long, switch = false)]
-    print_pipeline: bool,
-    /// Run the function this many times, and report the median time on standard error
-    #[arg(long, value_name = "N")]
-    repeat: Option<NonZeroU32>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -66,7 +73,7 @@ impl Run {
             EntryResult::I32 => &[Type::I32],
             EntryResult::I64 => &[Type::I64],
         });
-        let runner = Runner::new(ir, self.options(), &self.entry, results)?;
+        let runner = Runner::new(ir, self.compiler.options(), &self.entry, results)?;
         runner.warnings().iter().for_each(|warning| streams.report(warning));
         let outcome = runner.run(self.repeat.unwrap_or(NonZeroU32::MIN))?;
         Output::standard().write(streams, |out| outcome.results.iter().try_for_each(|line| writeln!(out, "{line}")))?;
@@ -75,8 +82,10 @@ impl Run {
         }
         Ok(())
     }
+}
 
-    fn options(&self) -> Options {
+impl Compiler {
+    pub fn options(&self) -> Options {
         let libraries = self.shared_libs.iter().filter(|path| !path.is_empty());
         let mut options = libraries.fold(Options::new(), Options::shared_library);
         if let Some(level) = self.level {

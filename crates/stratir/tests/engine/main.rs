@@ -3,6 +3,7 @@
 #![allow(unsafe_code, reason = "running compiled code is unsafe")]
 #![allow(clippy::undocumented_unsafe_blocks, reason = "each runs the small program just above it")]
 
+mod building;
 mod calls;
 mod command;
 mod hosts;
