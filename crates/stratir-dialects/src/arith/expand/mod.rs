@@ -21,7 +21,7 @@ const DIVISIONS: &[Row] = &[
     (FloorDivSI::definition, division::signed_floor),
 ];
 
-const OTHERS: &[Row] = &[
+const EXTREMES: &[Row] = &[
     (MaxSI::definition, |op, rewriter| extremes::integer(op, rewriter, CmpIPredicate::Sgt)),
     (MaxUI::definition, |op, rewriter| extremes::integer(op, rewriter, CmpIPredicate::Ugt)),
     (MinSI::definition, |op, rewriter| extremes::integer(op, rewriter, CmpIPredicate::Slt)),
@@ -30,9 +30,10 @@ const OTHERS: &[Row] = &[
     (MinimumF::definition, |op, rewriter| extremes::keeping_nan(op, rewriter, CmpFPredicate::Ult)),
     (MaxNumF::definition, |op, rewriter| extremes::dropping_nan(op, rewriter, CmpFPredicate::Ugt)),
     (MinNumF::definition, |op, rewriter| extremes::dropping_nan(op, rewriter, CmpFPredicate::Ult)),
-    (ScalingExtF::definition, formats::scaling_extension),
-    (ScalingTruncF::definition, formats::scaling_truncation),
 ];
+
+const SCALING_CASTS: &[Row] =
+    &[(ScalingExtF::definition, formats::scaling_extension), (ScalingTruncF::definition, formats::scaling_truncation)];
 
 /// Declines unless constants of the shape of the op's result can be written.
 fn require_static_shape(op: Op, rewriter: &mut Rewriter) -> Option<()> {
@@ -59,7 +60,12 @@ pub fn expand_divisions(patterns: &mut Patterns) {
 
 /// Rewrites rounding divisions, minima, maxima and scaling casts with simpler `arith` ops. On request, it does the
 /// casts of small float formats with integer ops too.
-#[pass("arith-expand")]
+#[pass(
+    "arith-expand",
+    consumes("arith.extf", "arith.truncf", "arith.scaling_extf", "arith.scaling_truncf"),
+    produces("arith")
+)]
+#[non_exhaustive]
 pub struct ArithExpand {
     /// Also expands the casts between `bf16` and `f32`.
     pub include_bf16: bool,
@@ -67,6 +73,8 @@ pub struct ArithExpand {
     pub include_f8e8m0: bool,
     /// Also expands the casts from and to `f4E2M1FN`.
     pub include_f4e2m1: bool,
+    /// Leaves divisions, minima and maxima alone. Derived pipelines, such as that of `stratir run`, set it.
+    pub casts_only: bool,
 }
 
 /// The expansion of an `extf` or `truncf` that touches one of the `included` formats.
@@ -90,8 +98,8 @@ impl Pass for ArithExpand {
             .map(|(wanted, format)| wanted.then_some(format));
         let is_cast = |op: Op, ir: &Ir| op.is::<ExtF>(ir) || op.is::<TruncF>(ir);
         let mut conversion = Conversion::new();
-        add_rows(&mut conversion.patterns, DIVISIONS);
-        add_rows(&mut conversion.patterns, OTHERS);
+        let rows = if self.casts_only { SCALING_CASTS.to_vec() } else { [DIVISIONS, EXTREMES, SCALING_CASTS].concat() };
+        add_rows(&mut conversion.patterns, &rows);
         for kind in [ExtF::definition(), TruncF::definition()] {
             conversion.patterns.add_for(kind, move |op, rewriter| {
                 require_static_shape(op, rewriter)?;
@@ -103,9 +111,12 @@ impl Pass for ArithExpand {
         }
         conversion
             .allow_if(move |op, ir| is_cast(op, ir) && cast_expansion(op, ir, included).is_none())
-            .forbid_if(move |op, ir| {
-                is_cast(op, ir) || DIVISIONS.iter().chain(OTHERS).any(|row| row.0() == op.definition(ir))
-            })
+            .forbid_if(move |op, ir| is_cast(op, ir) || rows.iter().any(|row| row.0() == op.definition(ir)))
             .apply(ir, op)
+    }
+
+    /// LLVM has `bf16`, but neither of the other two formats.
+    fn keep_to_consumed(&mut self) {
+        (self.casts_only, self.include_f8e8m0, self.include_f4e2m1) = (true, true, true);
     }
 }
