@@ -96,6 +96,9 @@ fn lower_func(op: func::Func, rewriter: &mut Rewriter, options: LlvmOptions) -> 
     let blocks: Vec<_> = new.body(rewriter).blocks(rewriter).collect();
     if let Some((&entry, rest)) = blocks.split_first() {
         rewriter.retype_block(entry, &lowered.inputs)?;
+        if convention.is_bare() {
+            describe_bare_arguments(entry, &original.inputs, convention, rewriter)?;
+        }
         // The other blocks are converted with the branches that lead to them, if any do.
         for &block in rest {
             if block.uses(rewriter).next().is_none() {
@@ -107,6 +110,25 @@ fn lower_func(op: func::Func, rewriter: &mut Rewriter, options: LlvmOptions) -> 
         wrappers::wrap(rewriter, new, &original, &lowered, convention, header)?;
     }
     rewriter.erase(op)
+}
+
+/// Makes one descriptor for each bare pointer that is used, for its lowered and unlowered users to share.
+fn describe_bare_arguments(
+    entry: Block,
+    originals: &[Type],
+    convention: Convention,
+    rewriter: &mut Rewriter,
+) -> Rewrite {
+    for (pointer, &original) in entry.arguments(rewriter).into_iter().zip(originals) {
+        // Retyping the block has left a cast back to the old type as the only user.
+        let cast = pointer.users(rewriter).next().filter(|_| original.is_memref(rewriter));
+        if let Some(cast) = cast {
+            let start = InsertionPoint::start(rewriter, entry);
+            let descriptor = rewriter.at(start, |rewriter| convention.received(rewriter, original, pointer))?;
+            rewriter.replace_value(cast.result(rewriter, 0), &[descriptor]);
+        }
+    }
+    Some(())
 }
 
 /// What the lowered function and its C wrapper have in common.
@@ -147,9 +169,11 @@ fn argument_attributes(op: func::Func, lowered: &Signature, rewriter: &mut Rewri
 
 fn lower_return(op: func::Return, rewriter: &mut Rewriter, options: LlvmOptions) -> Rewrite {
     let function = op.parent(rewriter).filter(|parent| parent.is::<llvm::Func>(rewriter));
-    rewriter.require(function.is_some(), "its function has not been lowered")?;
     let (convention, types) = (Convention::of(function, rewriter, options), op.operand_types(rewriter));
-    let (packed, converted) = (convention.packed(rewriter, &types)?, rewriter.converted_all(&op.operands(rewriter))?);
+    let packed = convention.packed(rewriter, &types)?;
+    let fits_its_function = function.is_some() || *types == *packed.as_slice();
+    rewriter.require(fits_its_function, "its function has not been lowered, and has results of other types")?;
+    let converted = rewriter.converted_all(&op.operands(rewriter))?;
     let values = types
         .into_iter()
         .zip(converted)

@@ -226,10 +226,16 @@ fn storage(rewriter: &mut Rewriter, ty: Type) -> Option<Type> {
     Some(memref.shape.iter().rev().fold(element, |inner, &size| llvm::Array::of(rewriter, size as u64, inner)))
 }
 
+/// The type of a global and that of its address. A global and its uses must be lowered together or not at all.
+fn global_types(rewriter: &mut Rewriter, ty: Type) -> Option<(Type, Type)> {
+    rewriter.require(ty.as_memref(rewriter)?.has_identity_layout(rewriter), "a global must have the default layout")?;
+    Some((storage(rewriter, ty)?, pointer_into(rewriter, ty)?))
+}
+
 pub fn global(op: memref::Global, rewriter: &mut Rewriter) -> Rewrite {
     let ty = op.ty(rewriter);
     rewriter.convert_type(ty)?;
-    let (storage, pointer) = (storage(rewriter, ty)?, pointer_into(rewriter, ty)?);
+    let (storage, pointer) = global_types(rewriter, ty)?;
     let space = pointer.downcast::<llvm::Pointer>(rewriter)?.address_space;
     let linkage =
         if op.visibility(rewriter) == Visibility::Public { llvm::Linkage::External } else { llvm::Linkage::Private };
@@ -256,8 +262,7 @@ pub fn global(op: memref::Global, rewriter: &mut Rewriter) -> Rewrite {
 
 pub fn global_use(op: memref::GetGlobal, rewriter: &mut Rewriter) -> Rewrite {
     let ty = op.result(rewriter).ty(rewriter);
-    rewriter.require(ty.as_memref(rewriter)?.has_identity_layout(rewriter), "a global must have the default layout")?;
-    let (storage, pointer) = (storage(rewriter, ty)?, pointer_into(rewriter, ty)?);
+    let (storage, pointer) = global_types(rewriter, ty)?;
     let extent = Extent::of(rewriter, ty, &[], &[])?;
     // Unused, but MLIR makes it too.
     bytes_of(rewriter, extent.element, extent.count);
