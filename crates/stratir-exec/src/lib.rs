@@ -54,5 +54,6 @@ fn lower(ir: &mut Ir) -> Result<()> {
     // The user's context need not know the dialects that the lowerings and the runtime go through.
     stratir_dialects::register(ir);
     stratir_llvm::register(ir);
-    Pipeline::lowering(ir, "llvm")?.verify_each(false).run(ir)
+    Pipeline::lowering(ir, "llvm")?.verify_each(false).run(ir)?;
+    stratir_llvm::lower::require_lowered(ir)
 }

@@ -21,6 +21,9 @@ pub struct ConvertScfToCf {
     /// Makes `scf.index_switch` compare all 64 bits of its index. Otherwise, if every case fits in 32 bits, it
     /// compares only the low 32, as upstream does. Derived pipelines, such as that of `stratir run`, set it.
     pub wide_index_switch: bool,
+    /// Whether a pattern's changes may be undone. None ever is, which satisfies either value.
+    #[default(true)]
+    pub allow_pattern_rollback: bool,
 }
 
 impl Pass for ConvertScfToCf {

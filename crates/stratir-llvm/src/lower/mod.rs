@@ -8,6 +8,7 @@ mod descriptor;
 mod elementwise;
 mod func;
 mod index;
+mod leftovers;
 mod math;
 mod memref;
 mod types;
@@ -24,6 +25,7 @@ pub use self::descriptor::{Descriptor, UnrankedDescriptor};
 pub use self::elementwise::elementwise;
 pub use self::func::{ConvertFuncToLlvm, RequestCWrappers};
 pub use self::index::ConvertIndexToLlvm;
+pub use self::leftovers::require_lowered;
 pub use self::math::ConvertMathToLlvm;
 pub use self::memref::{FinalizeMemRefToLlvm, RankedOperand};
 pub use self::types::pointer_into;
@@ -88,6 +90,9 @@ impl ToLlvm {
 pub struct ConvertToLlvm {
     /// The dialects to lower; all if none is given.
     pub filter_dialects: Vec<String>,
+    /// Whether a pattern's changes may be undone. None ever is, which satisfies either value.
+    #[default(true)]
+    pub allow_pattern_rollback: bool,
 }
 
 impl Pass for ConvertToLlvm {
