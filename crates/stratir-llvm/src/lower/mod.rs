@@ -186,7 +186,7 @@ pub fn declare_external(rewriter: &mut Rewriter, name: &str, result: Option<Type
 }
 
 /// The address of `text` as a C string, in a new global beside the function of `op` with a name like `stem`.
-fn c_string(rewriter: &mut Rewriter, op: Op, stem: &str, text: Name) -> Option<Value> {
+pub fn c_string(rewriter: &mut Rewriter, op: Op, stem: &str, text: Name) -> Option<Value> {
     let text = [text.as_bytes(rewriter), b"\0"].concat();
     let (array, name) = (llvm::Array::of(rewriter, text.len() as u64, Type::I8), rewriter.unique_symbol_name(op, stem));
     let bytes = TensorType::new(&[text.len() as i64], Type::I8).intern(rewriter);

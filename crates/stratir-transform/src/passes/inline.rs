@@ -25,6 +25,15 @@ pub trait InlineReturn {
     fn branch_to(&self, builder: &mut Builder, target: Block);
 }
 
+/// The interface of a call that may be inlined though its types are not exactly those of the callee.
+pub trait InlineCast {
+    /// Whether a value of type `from` can be made into one of type `to`.
+    fn can_cast(&self, ir: &Ir, from: Type, to: Type) -> bool;
+
+    /// Makes an argument or a result into a value of type `to`, which it does not have yet.
+    fn cast(&self, builder: &mut Builder, value: Value, to: Type) -> Value;
+}
+
 /// No function is grown past this many ops, which a few dozen functions that each call the next twice would reach.
 const MAX_OPS: usize = 2_000_000;
 
@@ -160,15 +169,10 @@ impl Inliner {
     fn may_inline(&self, ir: &Ir, call: Op, callee: Op, caller_size: usize) -> bool {
         let (Some(body), Some(block)) = (body_of(ir, callee), call.block(ir)) else { return false };
         let is_barred = |op: Op| op.attribute(ir, "no_inline").is_some();
-        let types = |values: Values| values.iter().map(|value| value.ty(ir)).collect();
-        let used_as = call
-            .interface::<dyn Call>(ir)
-            .map(|it| FunctionType { inputs: types(it.arguments(ir)), results: call.result_types(ir) });
-        let declared = callee.interface::<dyn Function>(ir).map(|function| function.signature(ir));
         if self.recursive.contains(&callee)
             || is_barred(call)
             || is_barred(callee)
-            || used_as != declared
+            || !types_fit(ir, call, callee)
             || call.has::<Terminator>(ir)
         {
             return false;
@@ -199,14 +203,40 @@ impl Inliner {
     }
 }
 
+/// Whether the arguments fit the callee and its results fit the call, as they are or through the call's casts.
+fn types_fit(ir: &Ir, call: Op, callee: Op) -> bool {
+    let (Some(site), Some(function)) = (call.interface::<dyn Call>(ir), callee.interface::<dyn Function>(ir)) else {
+        return false;
+    };
+    let (declared, casts) = (function.signature(ir), call.interface::<dyn InlineCast>(ir));
+    let fits = |(&from, &to): (&Type, &Type)| from == to || casts.as_ref().is_some_and(|it| it.can_cast(ir, from, to));
+    let all_fit = |from: &[Type], to: &[Type]| from.len() == to.len() && from.iter().zip(to).all(fits);
+    let passed: Types = site.arguments(ir).iter().map(|value| value.ty(ir)).collect();
+    all_fit(&passed, &declared.inputs) && all_fit(&declared.results, &call.result_types(ir))
+}
+
+/// Gives `values` the `types`, by casts of `call` that go before `place`.
+fn cast_all(ir: &mut Ir, call: Op, place: Op, mut values: Values, types: &[Type]) -> Values {
+    if let Some(casts) = call.interface::<dyn InlineCast>(ir) {
+        let location = call.location(ir);
+        let builder = &mut Builder::new(ir, InsertionPoint::Before(place), location);
+        for (value, &ty) in values.iter_mut().zip(types) {
+            if value.ty(builder) != ty {
+                *value = casts.cast(builder, *value, ty);
+            }
+        }
+    }
+    values
+}
+
 /// Replaces the call by a copy of the callee's body, and gives the ops of the copy.
 fn inline_call(ir: &mut Ir, call: Op, callee: Op) -> Result<Vec<Op>> {
     let (body, head, call_site) = (callee.region(ir, 0), InsertionPoint::Before(call).block(ir), call.location(ir));
     let (blocks, mut mapping): (Vec<_>, _) = (body.blocks(ir).collect(), Mapping::new());
-    mapping.map(
-        &blocks[0].arguments(ir),
-        &call.interface::<dyn Call>(ir).map(|call| call.arguments(ir)).unwrap_or_default(),
-    );
+    let arguments = call.interface::<dyn Call>(ir).map(|call| call.arguments(ir)).unwrap_or_default();
+    let (inputs, outputs) = (blocks[0].argument_types(ir), call.result_types(ir));
+    let arguments = cast_all(ir, call, call, arguments, &inputs);
+    mapping.map(&blocks[0].arguments(ir), &arguments);
     let tail = (blocks.len() > 1).then(|| InsertionPoint::after(ir, call).split_block(ir));
     body.copy_blocks_to(ir, head.region(ir), tail, &mut mapping);
 
@@ -225,9 +255,12 @@ fn inline_call(ir: &mut Ir, call: Op, callee: Op) -> Result<Vec<Op>> {
         .filter(|last| last.has::<ReturnLike>(ir))
         .collect::<Vec<_>>()
     {
+        let returned = exit.operands(ir);
+        let returned = cast_all(ir, call, exit, returned, &outputs);
+        exit.set_operands(ir, &returned);
         match tail.zip(exit.interface::<dyn InlineReturn>(ir)) {
             Some((tail, interface)) => interface.branch_to(&mut Builder::before(ir, exit), tail),
-            None => results = exit.operands(ir),
+            None => results = returned,
         }
         exit.erase(ir)?;
     }
