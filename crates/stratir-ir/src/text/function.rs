@@ -84,7 +84,8 @@ impl<'s> Signature<'s> {
 /// Reads a whole function op, into `sym_name`, `sym_visibility`, `function_type`, `arg_attrs` and `res_attrs`.
 pub fn parse(parser: &mut OpParser) -> Result<()> {
     let context = parser.context();
-    if ["public", "private", "nested"].contains(&parser.peek()) {
+    let has_visibility = ["public", "private", "nested"].contains(&parser.peek());
+    if has_visibility {
         let visibility = Attribute::string(context, parser.advance());
         parser.set_attribute("sym_visibility", visibility);
     }
@@ -93,7 +94,12 @@ pub fn parse(parser: &mut OpParser) -> Result<()> {
     let signature = Signature::parse(parser, false)?;
     parser.set_attribute("function_type", Attribute::of_type(context, signature.types.clone().intern(context)));
     signature.store_attributes(parser);
+    let position = parser.position();
     parser.attributes_with_keyword()?;
+    let visibility = parser.definition().property_slot("sym_visibility");
+    if !has_visibility && visibility.is_some_and(|slot| parser.property(Field::Property(slot as u8)).is_some()) {
+        return Err(parser.error_at(position, "a function's visibility goes before its name, not among its attributes"));
+    }
     signature.parse_body(parser)
 }
 

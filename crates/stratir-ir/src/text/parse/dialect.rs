@@ -91,6 +91,10 @@ impl<'s> Parser<'s> {
         if !self.context.allows_unregistered_dialects() {
             return Err(self.unknown_dialect(position, dialect));
         }
+        if dialect.starts_with(|c: char| c.is_ascii_digit() || c == '$') || dialect.is_empty() || dialect.contains('-')
+        {
+            return Err(self.error_at(position, format!("`{dialect}` cannot be the name of a dialect")));
+        }
         self.restart_at(end);
         let body =
             mnemonic.map_or_else(|| &self.text[open + 1..end - 1], |mnemonic| &self.text[open - mnemonic.len()..end]);

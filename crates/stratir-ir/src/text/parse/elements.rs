@@ -244,6 +244,9 @@ impl<'s> Parser<'s> {
         if !self.at(">") {
             self.expect(":")?;
             self.separated(|parser| {
+                if element == Type::I1 && !parser.at("true") && !parser.at("false") {
+                    return Err(parser.unexpected("`true` or `false`"));
+                }
                 let start = array.bytes.len();
                 array.bytes.resize(start + size, 0);
                 parser.number_into(element, &mut array.bytes[start..])

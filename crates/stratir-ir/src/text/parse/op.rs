@@ -10,8 +10,8 @@ use crate::definition::Syntax;
 use crate::storage::pool::NONE;
 use crate::traits::IsolatedFromAbove;
 use crate::{
-    Block, Diagnostic, Dictionary, InsertionPoint, Ir, Location, Op, OpDefinition, OpState, Region, Result, Value,
-    deeper,
+    Attribute, Block, Diagnostic, Dictionary, InsertionPoint, Ir, Location, Op, OpDefinition, OpState, Region, Result,
+    Value, deeper,
 };
 
 /// Regions made so far for the op being read, and their arena.
@@ -202,6 +202,10 @@ impl<'s> Reader<'s> {
         }
         state.operands =
             operands.iter().zip(signature.inputs).map(|(&name, ty)| self.resolve(name, ty)).collect::<Result<_>>()?;
+        if let Some(slot) = definition.property_slot("operandSegmentSizes").filter(|_| operands.is_empty()) {
+            state.properties[slot]
+                .get_or_insert_with(|| Attribute::i32_array(context, &vec![0; definition.operands.len()]));
+        }
         (state.result_types, state.regions) = (signature.results, 0);
         check_result_count(&state, context)?;
         Ok(self.ir.create_with(InsertionPoint::End(block), &state, body))

@@ -78,6 +78,10 @@ impl<'s> OpParser<'_, 's> {
         self.error_at(self.draft.position, format!("`{}` {message}", self.draft.state.definition.name()))
     }
 
+    pub(crate) fn definition(&self) -> &'static crate::OpDefinition {
+        self.draft.state.definition
+    }
+
     /// Adds operands to a field.
     pub fn add_operands(&mut self, field: Field, names: impl IntoIterator<Item = ValueRef<'s>>) {
         self.draft.operands.extend(names.into_iter().map(|name| (field, name)));

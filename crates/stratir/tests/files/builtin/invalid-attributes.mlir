@@ -172,3 +172,12 @@ module {} loc(#number)
 // -----
 // expected-error @below {{expected a string, `true` or `false`, found `1`}}
 {-# external_resources: {tool: {key: 1}} #-}
+// -----
+// expected-error @below {{expected `true` or `false`, found `1`}}
+#a = array<i1: true, 1>
+// -----
+// expected-error @below {{`my-own` cannot be the name of a dialect}}
+#a = #my-own<thing>
+// -----
+// expected-error @below {{`$` cannot be the name of a dialect}}
+#a = !$<thing>

@@ -21,3 +21,6 @@ func.func @f() {
 func.func @f() -> i32 {
   return %outer : i32 // expected-error {{a function cannot capture values}}
 }
+// -----
+// expected-error @below {{visibility goes before its name}}
+func.func @hidden() attributes {sym_visibility = "private"}
