@@ -76,7 +76,7 @@ pub fn index_switch(op: IndexSwitch, ir: &Ir) -> Result<()> {
     for case in cases {
         ensure!(seen.insert(case), op, ir, "has two cases for {case}");
     }
-    Ok(())
+    op.regions(ir).into_iter().try_for_each(|region| ends_in::<Yield>(*op, ir, region, "each region").map(drop))
 }
 
 pub fn parallel(op: Parallel, ir: &Ir) -> Result<()> {
@@ -117,6 +117,10 @@ pub fn forall(op: Forall, ir: &Ir) -> Result<()> {
     agree(*op, ir, ("shares", &outputs), ("has the results", &op.result_types(ir)))?;
     let wanted: Types = std::iter::repeat_n(Type::INDEX, rank).chain(outputs).collect();
     agree(*op, ir, ("counts and shares", &wanted), ("its body takes", &op.body(ir).argument_types(ir)))?;
+    let is_of_dialect =
+        |entry: &Attribute| matches!(entry.kind(ir), AttributeKind::Opaque { .. } | AttributeKind::Dialect(..));
+    let names_devices = op.mapping(ir).is_none_or(|mapping| mapping.iter().all(is_of_dialect));
+    ensure!(names_devices, op, ir, "needs attributes of a device's dialect in its mapping, not builtin ones");
     let mapped = op.mapping(ir).map_or(0, |mapping| mapping.len());
     ensure!(mapped == 0 || mapped == rank, op, ir, "has {rank} dimensions, but a mapping for {mapped}");
     let lists = [op.static_lower_bound(ir), op.static_upper_bound(ir), op.static_step(ir)];

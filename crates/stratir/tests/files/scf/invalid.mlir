@@ -226,3 +226,15 @@ func.func @f(%c: i1, %n: index, %x: f32) {
   }
   return
 }
+// -----
+func.func @leaves_early(%i: index) {
+  // expected-error @below {{must end each region with `scf.yield`}}
+  scf.index_switch %i default {
+    // expected-note @below {{it ends with `func.return`}}
+    func.return
+  }
+  return
+}
+// -----
+// expected-error @below {{attributes of a device's dialect}}
+scf.forall (%i) in (4) {} {mapping = [0]}
