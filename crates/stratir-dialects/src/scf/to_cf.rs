@@ -53,7 +53,11 @@ impl ConvertScfToCf {
     }
 
     fn lower(&self, b: &mut Builder, op: Op) -> Result<()> {
-        if let Some(op) = op.cast(b) {
+        if op.block(b).is_some_and(|block| block.terminator(b).is_none()) {
+            Err(op
+                .error(b, "cannot be lowered to branches in a block that has no terminator")
+                .help("put it in a function"))
+        } else if let Some(op) = op.cast(b) {
             for_(b, op)
         } else if let Some(op) = op.cast(b) {
             if_(b, op)

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::arena::ARGUMENT;
 use super::pool::NONE;
 use super::{Block, Change, Edit, Ir, Op, Region, Use, Value, Values};
-use crate::traits::Terminator;
+use crate::traits::{GraphRegions, SingleBlock, Terminator};
 use crate::{Diagnostic, InsertionPoint, Location, Result, Type, Types};
 
 impl Block {
@@ -167,6 +167,12 @@ impl Block {
     #[track_caller]
     pub fn inline_at(self, ir: &mut impl Edit, point: InsertionPoint, values: &[Value]) {
         ir.ir_mut().inline_block(self, point, values);
+    }
+
+    /// Whether branches may be put into the block: its region may have more blocks, and it ends in a terminator.
+    pub fn allows_branches(self, ir: &Ir) -> bool {
+        let parent = self.parent(ir);
+        !parent.has::<SingleBlock>(ir) && !parent.has::<GraphRegions>(ir) && self.terminator(ir).is_some()
     }
 }
 

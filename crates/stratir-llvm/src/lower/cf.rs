@@ -49,6 +49,8 @@ fn lower_branch(op: Op, rewriter: &mut Rewriter, mut state: OpState) -> Rewrite 
 
 fn lower_assert(op: cf::Assert, rewriter: &mut Rewriter) -> Rewrite {
     let head = op.block(rewriter)?;
+    let may_branch = head.allows_branches(rewriter);
+    rewriter.require(may_branch, "it needs a branch, and the op around it allows one block; lower that op first")?;
     let rest = InsertionPoint::Before(*op).split_block(rewriter);
     let failure = head.region(rewriter).add_block(rewriter, &[]);
     rewriter.in_block(head, |rewriter| llvm::CondBr::create(rewriter, op.arg(rewriter), &[], &[], rest, failure));

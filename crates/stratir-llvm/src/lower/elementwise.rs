@@ -4,6 +4,9 @@ use stratir::prelude::*;
 
 use crate::dialect as llvm;
 
+/// Each row or element that is handled by itself costs several ops.
+const MAX_PIECES: i64 = 1 << 20;
+
 /// Replaces an op with one result by what `build` makes of its converted result type and operands.
 ///
 /// LLVM's vectors have one dimension, and more become arrays of them. For those, `build` is called for each row,
@@ -33,6 +36,7 @@ pub(super) fn by_rows(rewriter: &mut Rewriter, original: Type, operands: &[Value
         return Some(build(rewriter, ty, operands));
     };
     let outer = outer.to_vec();
+    may_unroll(rewriter, &outer)?;
     let row = outer.iter().try_fold(ty, |ty, _| Some(ty.downcast::<llvm::Array>(rewriter)?.element))?;
     let mut whole = llvm::Poison::build(rewriter, ty);
     for position in positions(&outer) {
@@ -45,6 +49,12 @@ pub(super) fn by_rows(rewriter: &mut Rewriter, original: Type, operands: &[Value
         whole = llvm::InsertValue::build(rewriter, whole, result, position);
     }
     Some(whole)
+}
+
+/// Declines if `shape` has too many positions to make ops for each.
+pub(super) fn may_unroll(rewriter: &mut Rewriter, shape: &[i64]) -> Option<()> {
+    let pieces = shape.iter().fold(1, |pieces: i64, &size| pieces.saturating_mul(size));
+    rewriter.require(pieces <= MAX_PIECES, "its vector would be cut into more than 2^20 pieces, which is the limit")
 }
 
 /// Every index into `shape`, in row-major order.

@@ -170,7 +170,7 @@ fn update_in_loop(
     indices: &[Value],
     update: impl FnOnce(&mut Rewriter, Value) -> Option<Value>,
 ) -> Rewrite {
-    let may_branch = !op.parent(rewriter)?.has::<SingleBlock>(rewriter);
+    let may_branch = op.block(rewriter)?.allows_branches(rewriter);
     rewriter.require(may_branch, "it needs a loop, and the op around it allows one block; lower that op first")?;
     // `cmpxchg` compares bits, and takes no floats.
     let (before, bits) = (op.block(rewriter)?, Type::integer(rewriter, memref.element().bit_width(rewriter)?));

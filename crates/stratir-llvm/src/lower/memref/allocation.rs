@@ -185,7 +185,7 @@ pub fn alloca(op: memref::Alloca, rewriter: &mut Rewriter) -> Rewrite {
 
 pub fn alloca_scope(op: memref::AllocaScope, rewriter: &mut Rewriter) -> Rewrite {
     let (region, before) = (op.body_region(rewriter), op.block(rewriter)?);
-    let (entry, may_branch) = (region.entry(rewriter)?, !op.parent(rewriter)?.has::<SingleBlock>(rewriter));
+    let (entry, may_branch) = (region.entry(rewriter)?, before.allows_branches(rewriter));
     rewriter
         .require(may_branch || entry.next(rewriter).is_none(), "it has many blocks, and the op around it allows one")?;
     let ends = region.blocks(rewriter).filter_map(|block| block.last_op(rewriter)?.cast(rewriter));

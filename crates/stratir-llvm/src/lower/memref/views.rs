@@ -164,7 +164,7 @@ pub fn reshape(op: memref::Reshape, rewriter: &mut Rewriter) -> Rewrite {
 
 /// Fills in a descriptor on the stack, in a loop from the last dimension to the first.
 fn reshape_to_unranked(op: memref::Reshape, rewriter: &mut Rewriter, given: &RankedOperand) -> Rewrite {
-    let may_branch = !op.parent(rewriter)?.has::<SingleBlock>(rewriter);
+    let may_branch = op.block(rewriter)?.allows_branches(rewriter);
     rewriter.require(may_branch, "it needs a loop, and the op around it allows one block; lower that op first")?;
     let (source, before, index_type) = (op.source(rewriter), op.block(rewriter)?, index_type(rewriter));
     let is_dense = op.shape(rewriter).ty(rewriter).as_memref(rewriter)?.layout.is_none();

@@ -4,7 +4,7 @@ use stratir_dialects::vector;
 use super::elements::Place;
 use crate::dialect::{self as llvm, Layout};
 use crate::lower::RankedOperand;
-use crate::lower::elementwise::positions;
+use crate::lower::elementwise::{may_unroll, positions};
 
 /// A load or store, as the pieces that lie together in memory: the whole vector, its rows, or its elements.
 struct Access {
@@ -65,6 +65,7 @@ impl Access {
 pub fn lower_load(op: vector::Load, rewriter: &mut Rewriter, aligns_vectors: bool) -> Rewrite {
     let ty = op.result(rewriter).ty(rewriter);
     let access = Access::new(rewriter, op.base(rewriter), &op.indices(rewriter), ty, aligns_vectors)?;
+    may_unroll(rewriter, &access.unrolled)?;
     let (ty, stated, nontemporal) = (rewriter.convert_type(ty)?, op.alignment(rewriter), op.nontemporal(rewriter));
     let mut whole = (!access.is_whole).then(|| llvm::Poison::build(rewriter, ty));
     for position in positions(&access.unrolled) {
@@ -81,6 +82,7 @@ pub fn lower_load(op: vector::Load, rewriter: &mut Rewriter, aligns_vectors: boo
 pub fn lower_store(op: vector::Store, rewriter: &mut Rewriter, aligns_vectors: bool) -> Rewrite {
     let (ty, whole) = (op.value_to_store(rewriter).ty(rewriter), rewriter.converted(op.value_to_store(rewriter))?);
     let access = Access::new(rewriter, op.base(rewriter), &op.indices(rewriter), ty, aligns_vectors)?;
+    may_unroll(rewriter, &access.unrolled)?;
     let (stated, nontemporal) = (op.alignment(rewriter), op.nontemporal(rewriter));
     for position in positions(&access.unrolled) {
         let piece = if access.is_whole { whole } else { Place::new(&position, access.rank).extract(rewriter, whole) };

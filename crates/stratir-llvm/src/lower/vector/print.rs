@@ -6,7 +6,7 @@ use stratir_ir::number::FloatKind;
 
 use super::elements::Place;
 use crate::dialect as llvm;
-use crate::lower::elementwise::positions;
+use crate::lower::elementwise::{may_unroll, positions};
 use crate::lower::{c_string, call_external};
 
 pub fn lower_print(op: vector::Print, rewriter: &mut Rewriter) -> Rewrite {
@@ -33,6 +33,7 @@ pub fn lower_print(op: vector::Print, rewriter: &mut Rewriter) -> Rewrite {
 /// Prints `( ( 1, 2 ), ( 3, 4 ) )`.
 fn print_vector(rewriter: &mut Rewriter, format: Format, whole: Value, shape: &[i64]) -> Option<()> {
     let shape = if shape.is_empty() { &[1] } else { shape };
+    may_unroll(rewriter, shape)?;
     for position in positions(shape) {
         let starting = position.iter().rev().take_while(|&&index| index == 0).count();
         let ending = position.iter().zip(shape).rev().take_while(|&(index, size)| index + 1 == *size).count();
