@@ -5,6 +5,7 @@ mod build;
 mod doc;
 mod expectations;
 mod io;
+mod new;
 mod opt;
 mod run;
 mod translate;
@@ -32,6 +33,8 @@ enum Command {
     Doc(doc::Doc),
     /// Compiles a program to an executable, a library or its C header
     Build(build::Build),
+    /// Makes a Cargo project with a working dialect, lowering, driver and tests
+    New(new::New),
 }
 
 /// Why a command did not succeed, which decides the exit status.
@@ -100,6 +103,7 @@ impl Driver {
             Ok(Command::Translate(translate)) => translate.execute(self, context, streams)?,
             Ok(Command::Doc(doc)) => doc.execute(&context, streams)?,
             Ok(Command::Build(build)) => build.execute(&context, streams)?,
+            Ok(Command::New(new)) => new.execute(&context, streams)?,
             Err(message) => return Ok(streams.report_usage(&message)),
         }
         Ok(0)

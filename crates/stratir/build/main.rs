@@ -1,0 +1,18 @@
+//! Records what `stratir new` must know: where this source came from, and the versions that it was tested with.
+
+mod origin;
+
+use std::path::PathBuf;
+use std::{env, fs};
+
+fn main() -> std::io::Result<()> {
+    let [package, out] = ["CARGO_MANIFEST_DIR", "OUT_DIR"].map(|name| PathBuf::from(env::var_os(name).unwrap()));
+    println!("cargo::rerun-if-changed=build");
+    if let Some(source) = origin::remote(&package, env!("CARGO_PKG_VERSION")) {
+        println!("cargo::rustc-env=STRATIR_REMOTE_SOURCE={source}");
+    }
+    // A published package has the file beside its manifest, and a checkout has it at the workspace's root.
+    let lock = package.ancestors().take(3).map(|folder| folder.join("Cargo.lock")).find(|path| path.is_file());
+    lock.iter().for_each(|path| println!("cargo::rerun-if-changed={}", path.display()));
+    fs::write(out.join("Cargo.lock"), lock.map(fs::read).transpose()?.unwrap_or_default())
+}
