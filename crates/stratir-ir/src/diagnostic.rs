@@ -96,16 +96,31 @@ impl Diagnostic {
     /// The whole report, with terminal colours if asked.
     pub fn render(&self, coloured: bool) -> String {
         let report = &*self.0;
-        let places = std::iter::once(report.location).chain(report.notes.iter().map(|note| note.0));
+        let calls = report.context.iter().flat_map(|context| callers(context, report.location));
+        let notes: Vec<_> = calls.map(|call| (call, "called from here")).chain(self.notes()).collect();
+        let places = std::iter::once(report.location).chain(notes.iter().map(|note| note.0));
         let places: Vec<_> = places.map(|at| Place::of(report.context.as_ref()?, at)).collect();
         let level = if report.is_warning { Level::WARNING } else { Level::ERROR };
         let mut groups = vec![Place::show(&places[0], Group::with_title(level.primary_title(&report.message)))];
-        for ((_, note), place) in report.notes.iter().zip(&places[1..]) {
+        for (&(_, note), place) in notes.iter().zip(&places[1..]) {
             groups.push(Place::show(place, Group::with_title(Level::NOTE.primary_title(note))));
         }
         groups.extend(report.help.iter().map(|help| Group::with_title(Level::HELP.primary_title(help))));
         if coloured { Renderer::styled() } else { Renderer::plain() }.render(&groups)
     }
+}
+
+/// The first few calls through which inlining brought something to `location`, innermost first.
+fn callers(context: &Context, location: Location) -> Vec<Location> {
+    const SHOWN: usize = 5;
+    let (mut pending, mut places) = (vec![location], Vec::new());
+    while let Some(location) = pending.pop().filter(|_| places.len() <= SHOWN) {
+        match location.kind(context) {
+            LocationKind::CallSite { callee, caller } => pending.extend([caller, callee]),
+            _ => places.extend(location.position(context)),
+        }
+    }
+    places.into_iter().skip(1).collect()
 }
 
 /// A location made ready to show.

@@ -179,3 +179,15 @@ fn the_docs_quote_the_code_as_it_is() {
     }
     assert!(quotes > 0);
 }
+
+#[test]
+fn an_error_in_inlined_code_shows_the_call() -> Result<()> {
+    let text =
+        format!("{PROGRAM}\nfunc.func @g(%b: i32) -> i32 {{\n  %r = call @f(%b) : (i32) -> i32\n  return %r : i32\n}}");
+    let ir = &mut Ir::parse(&stratir::context(), "program.mlir", text)?;
+    Pipeline::parse(ir, "builtin.module(inline)")?.run(ir)?;
+    let report = ir.root().find_all::<arith::MulI>(ir)[1].error(ir, "is too costly").to_string();
+    let positions = ["program.mlir:5:14", "note: called from here", "program.mlir:9:8"].map(|part| report.find(part));
+    assert!(positions[0].is_some() && positions.is_sorted(), "{report}");
+    Ok(())
+}
