@@ -183,8 +183,24 @@ impl std::error::Error for Diagnostic {}
 /// ```ignore
 /// ensure!(indices.len() == rank, op, ir, "needs {rank} indices, but has {}", indices.len());
 /// ```
+///
+/// The verifier of a type or an attribute has no op to name, and gives the whole message:
+///
+/// ```
+/// # use stratir_ir::{Result, ensure};
+/// fn check(bits: u32) -> Result<()> {
+///     ensure!(bits < 32, "at most 31 bits can follow the point, not {bits}");
+///     Ok(())
+/// }
+/// assert_eq!(check(40).unwrap_err().message(), "at most 31 bits can follow the point, not 40");
+/// ```
 #[macro_export]
 macro_rules! ensure {
+    ($condition:expr, $message:literal $($arguments:tt)*) => {
+        if !$condition {
+            return Err($crate::Diagnostic::error(format!($message $($arguments)*)).into());
+        }
+    };
     ($condition:expr, $op:expr, $ir:expr, $($message:tt)+) => {
         if !$condition {
             return Err($op.error($ir, format_args!($($message)+)).into());

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::traits::ConstantLike;
-use crate::{Attribute, Edit, Ir, Op, Value};
+use crate::{Attribute, Edit, Ir, Op, TypeKind, Value};
 
 /// What an op folds to.
 #[derive(Clone, PartialEq, Eq, Debug)]
@@ -40,12 +40,13 @@ impl Folder<'_> {
     /// The constant that a value is known, or assumed by an analysis, to have.
     ///
     /// A constant of another type than the value's, as in `llvm.mlir.constant(1 : index) : i32`, does not count: a
-    /// hook can rely on the widths that its op's types give.
+    /// hook can rely on the widths that its op's types give. A value of a dialect's own type is exempt, since its
+    /// dialect says what stands for it, such as an `i32` for the bits of a fixed-point number.
     pub fn constant(&self, value: Value) -> Option<Attribute> {
         let assumed = self.assumed.iter().find(|known| known.0 == value).map(|known| known.1);
-        assumed
-            .or_else(|| value.constant(self.ir))
-            .filter(|constant| constant.ty(self).is_none_or(|ty| ty == value.ty(self)))
+        let (constant, wanted) = (assumed.or_else(|| value.constant(self.ir))?, value.ty(self));
+        let fits = constant.ty(self).is_none_or(|ty| ty == wanted || matches!(wanted.kind(self), TypeKind::Dialect(_)));
+        fits.then_some(constant)
     }
 }
 

@@ -48,6 +48,8 @@ fn expand<T: syn::parse::Parse>(
 /// | `Option<…>` | an operand, result or property that may be absent | `Option` |
 /// | `Vec<…>` | any number of operands, results, regions or successors | a list |
 ///
+/// The modules `stratir::constraints`, `stratir::properties` and `stratir::traits` list what `C`, `P` and a trait can be.
+///
 /// Each field gets an accessor, a `Field` constant in upper case and, if it is a property, a `set_…` method.
 ///
 /// | mark | on | means |
@@ -178,7 +180,8 @@ pub fn dialect(arguments: TokenStream, item: TokenStream) -> TokenStream {
 ///
 /// An option's name is that of its field with dashes, unless `#[name("…")]` gives another. `on` is the one kind of
 /// op that the pass can run on; without it, any will do. A lowering lists the dialects or single ops that it
-/// `consumes` and `produces`, from which pipelines are derived.
+/// `consumes` and `produces`, from which pipelines are derived. It runs before the passes that consume what it
+/// produces, so one that only converts the types in signatures says `produces("func")`.
 #[proc_macro_attribute]
 pub fn pass(arguments: TokenStream, item: TokenStream) -> TokenStream {
     expand(arguments, item, pass::generate)

@@ -79,6 +79,9 @@ impl Conversion {
 
     /// Also converts the types in the signatures of functions and blocks, and in the calls, returns, branches,
     /// loops and conditionals that pass such values on.
+    ///
+    /// Any other op that holds a value of such a type, as `arith.select` and `memref.load` can, needs a pattern.
+    /// A type inside another, as in `memref<4x!my.type>`, needs a [rule](TypeConverter::add_rule) for the outer one.
     pub fn convert_structure(&mut self) -> &mut Self {
         self.patterns.add_for_any(structure::convert_structure);
         self

@@ -1,6 +1,7 @@
 //! Works out a lowering pipeline from what each pass says that it consumes and produces.
 
 use foldhash::HashSet;
+use stratir_ir::interfaces::Function;
 use stratir_ir::prelude::*;
 
 use super::{PassDefinition, Pipeline, registered_passes};
@@ -32,7 +33,8 @@ impl Pipeline {
     /// The passes that lower all ops of `ir` to the dialect `target`, chosen among the registered ones.
     ///
     /// A pass that names an op is preferred to one that names its dialect, and of two such the one that
-    /// lowers more. An op that no pass lowers is an error at its place.
+    /// lowers more. An op that no pass lowers is an error at its place. A dialect's type in a function's
+    /// signature calls for the pass that consumes that dialect, if there is one, even with none of its ops in sight.
     pub fn lowering(ir: &Ir, target: &str) -> Result<Self> {
         let lowerings = registered_passes(ir).map(|definition| Lowering {
             definition,
@@ -41,7 +43,21 @@ impl Pipeline {
         let lowerings: Vec<_> = lowerings.filter(|lowering| !lowering.consumes.is_empty()).collect();
 
         let (mut kinds, mut needed) = (HashSet::default(), Vec::new());
-        ir.root().walk(ir, |op| needed.extend(kinds.insert(op.definition(ir)).then(|| (op.name(ir), op))));
+        let mut types = HashSet::default();
+        ir.root().walk(ir, |op| {
+            needed.extend(kinds.insert(op.definition(ir)).then(|| (op.name(ir), op)));
+            let Some(function) = op.interface::<dyn Function>(ir) else { return };
+            let signature = function.signature(ir);
+            for ty in signature.inputs.iter().chain(&signature.results) {
+                if let TypeKind::Dialect(instance) = ty.kind(ir)
+                    && let dialect = dialect_of(instance.name())
+                    && types.insert(dialect)
+                    && lowerings.iter().any(|lowering| lowering.takes(dialect))
+                {
+                    needed.push((dialect, op));
+                }
+            }
+        });
         let (mut chosen, mut next) = (Vec::new(), 0);
         while let Some(&(name, origin)) = needed.get(next) {
             next += 1;
