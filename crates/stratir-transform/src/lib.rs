@@ -26,7 +26,7 @@ pub use self::rewriter::{Rewrite, Rewriter};
 pub mod prelude {
     pub use stratir_ir::prelude::*;
 
-    pub use crate::{Conversion, Pass, Patterns, Pipeline, Rewrite, Rewriter, TypeConverter, pass};
+    pub use crate::{Conversion, Converted, Pass, Patterns, Pipeline, Rewrite, Rewriter, TypeConverter, pass};
 }
 
 /// What generated code refers to. Not part of the API.

@@ -1,11 +1,11 @@
 //! A dialect defined, rewritten, converted and lowered with the public API alone.
 
+use stratir::Visibility;
 use stratir::dialects::arith;
 use stratir::dialects::func::{self, Func};
 use stratir::llvm::lower::{LlvmOptions, ToLlvm};
 use stratir::passes::Canonicalize;
 use stratir::prelude::*;
-use stratir::{Converted, Visibility};
 
 /// Pairs of integers.
 #[dialect(

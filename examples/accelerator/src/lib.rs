@@ -5,11 +5,11 @@
 //! accel.launch @describe(%t) : !accel.tensor<4x8xf32, strides = [8, 1], sram>
 //! ```
 
+use stratir::Parameter;
 use stratir::interfaces::Function;
 use stratir::llvm::dialect as llvm;
 use stratir::llvm::lower::{LlvmOptions, ToLlvm, call_external};
 use stratir::prelude::*;
-use stratir::{Converted, Parameter};
 
 /// A context that knows the built-in dialects and this one.
 pub fn context() -> Context {

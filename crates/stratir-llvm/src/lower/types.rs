@@ -1,6 +1,5 @@
 //! What the builtin types become.
 
-use stratir::Converted;
 use stratir::prelude::*;
 use stratir_ir::builtin::UnrealizedCast;
 

@@ -1,6 +1,5 @@
 //! The lowering. `run` and `build` find it by what it consumes and produces.
 
-use stratir::Converted;
 use stratir::dialects::arith::{AddF, MulF};
 use stratir::prelude::*;
 

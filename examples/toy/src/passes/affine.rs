@@ -1,6 +1,5 @@
 //! Lowers tensors to buffers, and the ops on them to loops.
 
-use stratir::Converted;
 use stratir::dialects::{affine, arith, func, memref};
 use stratir::interfaces::Function;
 use stratir::prelude::*;
