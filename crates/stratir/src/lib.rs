@@ -26,6 +26,7 @@ pub use stratir_dialects as dialects;
 pub use stratir_exec as exec;
 pub use stratir_ir::*;
 pub use stratir_llvm as llvm;
+pub use stratir_migrate as migrate;
 #[doc(hidden)]
 pub use stratir_transform::__private;
 pub use stratir_transform::{prelude, *};
