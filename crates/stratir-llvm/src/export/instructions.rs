@@ -135,7 +135,7 @@ impl Writer<'_> {
         }
     }
 
-    fn set_flags<E: Enumeration>(&mut self, flags: Option<E>) {
+    pub fn set_flags<E: Enumeration>(&mut self, flags: Option<E>) {
         let Some(set) = flags.map(E::number).filter(|&set| set != 0) else { return };
         for (keyword, bit) in E::KEYWORDS.iter().zip(E::NUMBERS) {
             self.put((bit.count_ones() == 1 && set & bit != 0).then_some((" ", *keyword)));

@@ -2,84 +2,126 @@
 
 use stratir::prelude::*;
 
-use super::writer::Writer;
-use crate::dialect::{FpExceptionBehavior, Intrinsic, Overload, RoundingMode, Void, bundles, member_type};
+use super::writer::{Bare, Writer};
+use crate::dialect::{
+    FastmathFlags, FpExceptionBehavior, Intrinsic, Layout, Overload, Passed, RoundingMode, Struct, Void, bundles,
+    member_type,
+};
 
-/// A property that LLVM takes as an argument.
-enum Immediate {
+/// One argument of a call.
+#[derive(Clone, Copy)]
+enum Argument {
+    /// An operand, and its position among the op's.
+    Operand(Value, usize),
+    /// In place of an optional operand.
+    Poison(Type),
     Number(Type, Attribute),
     /// A metadata string, in two parts.
     Metadata(&'static str, &'static str),
 }
 
-impl Immediate {
-    fn of(op: Op, ir: &Ir, name: &str) -> Option<Self> {
-        let value = op.property(ir, name)?;
-        Some(match name {
-            "roundingmode" => Self::Metadata("round.", RoundingMode::decode(ir, value)?.keyword()),
-            "fpExceptionBehavior" => Self::Metadata("fpexcept.", FpExceptionBehavior::decode(ir, value)?.keyword()),
-            _ => Self::Number(value.ty(ir)?, value),
-        })
+impl Argument {
+    fn all(op: Op, ir: &Ir, intrinsic: Intrinsic, result: Type) -> Vec<Self> {
+        let mut operands = op.operands(ir).into_iter().zip(0..).map(|(value, index)| Self::Operand(value, index));
+        let argument = |passed| match passed {
+            Passed::Operand => Some(operands.next().unwrap_or(Self::Poison(result))),
+            Passed::Immediate(name) => op.property(ir, name).and_then(|value| Some(Self::Number(value.ty(ir)?, value))),
+            Passed::Keyword(name @ "roundingmode") => {
+                Some(Self::Metadata("round.", RoundingMode::decode(ir, op.property(ir, name)?)?.keyword()))
+            }
+            Passed::Keyword(name) => {
+                Some(Self::Metadata("fpexcept.", FpExceptionBehavior::decode(ir, op.property(ir, name)?)?.keyword()))
+            }
+            Passed::Unused => None,
+        };
+        intrinsic.arguments().into_iter().filter_map(argument).collect()
     }
 
-    fn ty(&self) -> Option<Type> {
-        if let Self::Number(ty, _) = *self { Some(ty) } else { None }
+    fn ty(self, ir: &Ir) -> Option<Type> {
+        match self {
+            Self::Operand(value, _) => Some(value.ty(ir)),
+            Self::Poison(ty) | Self::Number(ty, _) => Some(ty),
+            Self::Metadata(..) => None,
+        }
     }
+}
+
+/// Whether LLVM allows fast-math flags on a call that returns `ty`.
+fn is_floating(ir: &Ir, ty: Type) -> bool {
+    let alike = ty.downcast::<Struct>(ir).map(Struct::fields).filter(|all| all.iter().all(|&field| field == all[0]));
+    alike.and_then(<[_]>::first).unwrap_or(&ty).scalar(ir).is_float(ir)
+}
+
+/// The alignment of the memory that a masked or a matrix op accesses.
+fn alignment(op: Op, ir: &Ir) -> Option<i64> {
+    op.property(ir, "alignment").and_then(|bytes| bytes.as_i64(ir)).or_else(|| {
+        let matrix = op.result_types(ir).first().copied().unwrap_or_else(|| op.operand(ir, 0).ty(ir));
+        Some(Layout::of(ir, matrix.scalar(ir))?.alignment as i64)
+    })
 }
 
 impl Writer<'_> {
     pub fn intrinsic(&mut self, op: Op, intrinsic: Intrinsic) {
         let ir = self.ir;
-        // The operands of an assumption, after the first, belong to its bundles.
-        let operands = if intrinsic == Intrinsic::Assume { op.operands_in(ir, 0..1) } else { op.operands(ir) };
-        let immediates: Vec<_> = intrinsic.immediates().iter().filter_map(|name| Immediate::of(op, ir, name)).collect();
-        let types = || operands.iter().map(|value| Some(value.ty(ir))).chain(immediates.iter().map(Immediate::ty));
         let result = op.result_types(ir).first().copied().unwrap_or_else(|| Void::ty(ir));
+        let arguments = Argument::all(op, ir, intrinsic, result);
 
         self.put("call");
-        self.result_flags(op);
-        self.put((" ", result, " @"));
-        let start = self.out.len();
-        self.put(("llvm.", intrinsic.name()));
-        for &overload in intrinsic.overloaded() {
-            let ty = match overload {
-                Overload::Returned => Some(result),
-                Overload::Member(index) => member_type(ir, result, [index as i64]),
-                Overload::Argument(index) => types().nth(index).flatten(),
-            };
-            self.put(".");
-            ty.into_iter().for_each(|ty| self.mangle(ty));
-        }
-        if !self.intrinsics.contains(&self.out[start..]) {
-            self.declare(self.out[start..].to_owned(), result, types());
+        let flags = op.property(ir, "fastmathFlags").filter(|_| is_floating(ir, result));
+        self.set_flags(flags.and_then(|flags| FastmathFlags::decode(ir, flags)));
+        self.parameter_attributes(op.property(ir, "res_attrs"), 0, " ", "");
+        self.put((" ", result, " "));
+        let name = self.aside(|writer| {
+            writer.put(("llvm.", intrinsic.name()));
+            for &overload in intrinsic.overloaded() {
+                let ty = match overload {
+                    Overload::Returned => Some(result),
+                    Overload::Member(index) => member_type(ir, result, [index as i64]),
+                    Overload::Argument(index) => arguments[index].ty(ir),
+                };
+                writer.put(".");
+                ty.into_iter().for_each(|ty| writer.mangle(ty));
+            }
+        });
+        self.name("@", name.as_bytes());
+        if !self.intrinsics.contains(&name) {
+            self.declare(name, result, arguments.iter().map(|argument| argument.ty(ir)));
         }
 
         self.put("(");
-        self.arguments(&operands, op.property(ir, "arg_attrs"));
-        for (index, immediate) in (operands.len()..).zip(&immediates) {
-            self.put((index > 0).then_some(", "));
-            match *immediate {
-                Immediate::Number(ty, value) => {
-                    self.put((ty, " "));
-                    self.constant(ty, value);
+        self.separated(arguments.iter().enumerate(), |writer, (position, &argument)| match argument {
+            Argument::Operand(value, index) => {
+                writer.put(value.ty(ir));
+                if intrinsic.aligned_argument() == Some(position) {
+                    writer.alignment(" ", alignment(op, ir));
                 }
-                Immediate::Metadata(prefix, word) => self.put(("metadata !\"", prefix, word, "\"")),
+                writer.parameter_attributes(op.property(ir, "arg_attrs"), index, " ", "");
+                writer.put((" ", Bare(value)));
             }
-        }
-        self.put((")", immediates.iter().any(|immediate| immediate.ty().is_none()).then_some(" strictfp")));
+            Argument::Poison(ty) => writer.put((ty, " poison")),
+            Argument::Number(ty, value) => {
+                writer.put((ty, " "));
+                writer.constant(ty, value);
+            }
+            Argument::Metadata(prefix, word) => writer.put(("metadata !\"", prefix, word, "\"")),
+        });
+        self.put((")", arguments.iter().any(|argument| argument.ty(ir).is_none()).then_some(" strictfp")));
         // LLVM takes bundles only on an assumption of `true`.
         if intrinsic == Intrinsic::Assume && !bundles(op, ir).is_empty() {
-            let is_true = operands[0].constant_i64(ir).is_some_and(|truth| truth != 0);
+            let is_true = op.operand(ir, 0).constant_i64(ir).is_some_and(|truth| truth != 0);
             self.put((!is_true).then_some("\n  call void @llvm.assume(i1 true)"));
             self.bundles(op);
         }
+        self.put(op.property(ir, "nontemporal").map(|_| ", !nontemporal !{i32 1}"));
     }
 
     /// Declares an intrinsic, unless the module does. A parameter with no type is metadata.
     fn declare(&mut self, name: String, result: Type, parameters: impl Iterator<Item = Option<Type>>) {
         if self.symbols.get(Name::new(self.ir, &name)).is_none() {
             let declaration = self.aside(|writer| {
-                writer.put(("\ndeclare ", result, " @", &*name, "("));
+                writer.put(("\ndeclare ", result, " "));
+                writer.name("@", name.as_bytes());
+                writer.put("(");
                 writer.separated(parameters, |writer, ty| writer.put((ty, ty.is_none().then_some("metadata"))));
                 writer.put(")\n");
             });
