@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use crate::verify::{Annotated, verify_annotations};
 use crate::{Attribute, Block, Edit, FunctionType, Ir, Op, Result, Value, Values, ensure};
 
 /// An op that defines a function. Its first region is the body, and is empty for a declaration.
@@ -86,14 +87,17 @@ pub(crate) fn verify_branch(op: Op, ir: &Ir) -> Result<()> {
 pub(crate) fn verify_function(op: Op, ir: &Ir) -> Result<()> {
     let Some(function) = op.interface::<dyn Function>(ir) else { return Ok(()) };
     let signature = function.signature(ir);
-    for (property, what, count) in
-        [("arg_attrs", "argument", signature.inputs.len()), ("res_attrs", "result", signature.results.len())]
-    {
+    let arguments = ("arg_attrs", "argument", &signature.inputs, Annotated::Argument as fn(_) -> _);
+    for (property, what, types, on) in [arguments, ("res_attrs", "result", &signature.results, Annotated::Result)] {
         let Some(list) = op.property(ir, property).and_then(|list| list.as_array(ir)) else { continue };
+        let count = types.len();
         ensure!(list.len() == count, op, ir, "has {count} {what}s, but `{property}` has {} entries", list.len());
-        for (name, _) in list.iter().filter_map(|entry| entry.as_dictionary(ir)).flat_map(|entry| entry.entries()) {
-            let name = name.as_str(ir);
-            ensure!(name.contains('.'), op, ir, "has the {what} attribute `{name}`, which needs a dialect prefix");
+        for (entry, &ty) in list.iter().zip(types) {
+            let Some(attributes) = entry.as_dictionary(ir) else { continue };
+            for name in attributes.entries().iter().map(|(name, _)| name.as_str(ir)) {
+                ensure!(name.contains('.'), op, ir, "has the {what} attribute `{name}`, which needs a dialect prefix");
+            }
+            verify_annotations(op, ir, attributes, on(ty))?;
         }
     }
     if let Some(entry) = op.regions(ir).first().and_then(|body| body.entry(ir)) {

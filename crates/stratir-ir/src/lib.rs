@@ -64,7 +64,7 @@ pub use self::traits::{Trait, TraitInfo};
 pub use self::types::{
     DYNAMIC, FunctionType, MemRefType, Shape, Signedness, TensorType, Type, TypeKind, Types, VectorType,
 };
-pub use self::verify::Findings;
+pub use self::verify::{Annotated, Annotation, AttributeCheck, Findings};
 
 /// All that a file which defines or rewrites ops usually needs.
 pub mod prelude {

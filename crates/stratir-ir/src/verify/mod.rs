@@ -3,12 +3,15 @@
 //! Each op is checked before the ops in its regions, and once more after them. Ops that are isolated from above
 //! are checked in parallel; the error reported is that of the first one in the text, whatever the timing.
 
+mod annotations;
 mod fields;
 
 use std::any::Any;
 
 use rayon::prelude::*;
 
+pub(crate) use self::annotations::verify_annotations;
+pub use self::annotations::{Annotated, Annotation, AttributeCheck};
 use crate::traits::{GraphRegions, IsolatedFromAbove, NoTerminator, SymbolScope};
 use crate::{Block, Diagnostic, Dominance, Ir, Op, Result, SymbolTables, deeper, ensure, interfaces, symbols};
 
@@ -130,6 +133,7 @@ impl<'a> Verifier<'a> {
 
     fn enter(&mut self, op: Op) -> Result<()> {
         let (ir, definition) = (self.ir, op.definition(self.ir));
+        verify_annotations(op, ir, op.attributes(ir), Annotated::Op)?;
         if op.is_registered(ir) {
             self.passed.verify(op, ir).map_err(|error| with_advice(error, op, ir))?;
             definition.traits.iter().filter_map(|info| info.verify).try_for_each(|check| check(op, ir))?;

@@ -42,6 +42,8 @@ pub struct Parser<'s> {
     attribute_aliases: HashMap<&'s str, Attribute>,
     distinct: HashMap<u64, Attribute>,
     resources: HashMap<Name, Resource>,
+    /// The types that may contain themselves and are being read.
+    open_types: Vec<Type>,
 }
 
 impl<'s> Parser<'s> {
@@ -60,6 +62,7 @@ impl<'s> Parser<'s> {
             attribute_aliases,
             distinct,
             resources,
+            open_types: Vec::new(),
         }
     }
 
@@ -287,6 +290,19 @@ impl<'s> Parser<'s> {
         }
         self.depth += 1;
         Ok(())
+    }
+
+    /// Runs `parse` for the inside of a type that may contain itself.
+    pub fn within<T>(&mut self, ty: Type, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.open_types.push(ty);
+        let result = parse(self);
+        self.open_types.pop();
+        result
+    }
+
+    /// Whether the parser is [`within`](Self::within) `ty`, however many other types lie between.
+    pub fn is_within(&self, ty: Type) -> bool {
+        self.open_types.contains(&ty)
     }
 
     /// Runs a parser that may call itself, counting against [`MAX_NESTING`] and growing the stack as needed.
