@@ -1,6 +1,5 @@
 //! The builders and the layout queries of the LLVM dialect, and its export.
 
-use stratir_ir::SymbolTable;
 use stratir_ir::prelude::*;
 use stratir_llvm::dialect::*;
 use stratir_llvm::export::to_llvm_ir;
@@ -50,8 +49,7 @@ fn layouts_are_those_of_the_host() {
 #[test]
 fn builders_make_a_valid_module() -> Result<()> {
     let mut ir = Ir::new(&context());
-    let (module, body, location) = (ir.root(), ir.body(), ir.root().location(&ir));
-    let mut symbols = SymbolTable::new(&ir, module);
+    let (body, location) = (ir.body(), ir.root().location(&ir));
     let b = &mut Builder::new(&mut ir, InsertionPoint::End(body), location);
     let (pointer, name) = (Pointer::ty(b), Name::new(b, "format"));
     let point = Struct::define(b, Name::new(b, "point"), &[Type::F64, Type::F64], false)?;
@@ -60,9 +58,7 @@ fn builders_make_a_valid_module() -> Result<()> {
 
     Global::string(b, name, b"%f %d\0");
     let (_, entry) = Func::define(b, "show", plain);
-    let printf = Func::find_or_declare(b, &mut symbols, module, "printf", variadic)?;
-    assert_eq!(Func::find_or_declare(b, &mut symbols, module, "printf", variadic)?, printf);
-    assert!(Func::find_or_declare(b, &mut symbols, module, "printf", plain).is_err());
+    let printf = b.at(InsertionPoint::start(b, body), |top| Func::declare(top, "printf", variadic));
     b.move_to(InsertionPoint::End(entry));
     let (points, index) = (entry.argument(b, 0), entry.argument(b, 1));
     let address = Gep::indexed(b, point, points, &[index.into(), 1.into()]).res(b);

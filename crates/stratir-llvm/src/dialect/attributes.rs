@@ -204,6 +204,57 @@ pub enum UnnamedAddr {
     Global,
 }
 
+/// Which of several groups of symbols with one name the linker keeps.
+#[enumeration]
+pub enum ComdatKind {
+    /// Any one.
+    Any,
+    /// Any one; all must hold the same bytes.
+    #[keyword("exactmatch")]
+    ExactMatch,
+    /// The largest.
+    Largest,
+    /// All of them.
+    #[keyword("nodeduplicate")]
+    NoDeduplicate,
+    /// Any one; all must be of one size.
+    #[keyword("samesize")]
+    SameSize,
+}
+
+/// A [`ComdatKind`] by itself: `#llvm<comdat any>`.
+#[attribute("llvm.comdat", format = "$kind")]
+pub struct ComdatValue {
+    /// Which.
+    pub kind: ComdatKind,
+}
+
+/// An address space, as the memory space of another dialect's type: `#llvm.address_space<3>`.
+#[attribute("llvm.address_space")]
+pub struct AddressSpace {
+    /// Its number.
+    pub number: u32,
+}
+
+/// The type that an OpenCL kernel mostly computes with.
+#[attribute("llvm.vec_type_hint", format = "`<` struct(params) `>`")]
+pub struct VecTypeHint {
+    /// A number or a vector.
+    pub hint: Type,
+    /// Whether its integers are signed.
+    #[default(false)]
+    pub is_signed: bool,
+}
+
+/// The buffer that an argument of a GPU kernel shares with its work group.
+#[attribute("llvm.mlir.workgroup_attribution")]
+pub struct WorkgroupAttribution {
+    /// How many elements it has, an integer.
+    pub num_elements: Attribute,
+    /// The type of each.
+    pub element_type: Type,
+}
+
 /// A calling convention, with LLVM's number for it.
 #[enumeration("llvm.cconv")]
 pub enum CConv {
@@ -443,6 +494,19 @@ impl ConstantRange {
 
     fn write(&self, printer: &mut Printer) {
         printer.display(format_args!("<i{}, {}, {}>", self.lower.width(), self.lower.signed(), self.upper.signed()));
+    }
+}
+
+/// The constant that a `llvm.dso_local_equivalent` gives: `#llvm<dso_local_equivalent @f>`.
+#[attribute("llvm.dso_local_equivalent", format = "$symbol", verify = DsoLocalEquivalentValue::check)]
+pub struct DsoLocalEquivalentValue {
+    /// The function, a symbol reference.
+    pub symbol: Attribute,
+}
+
+impl DsoLocalEquivalentValue {
+    fn check(&self, context: &Context) -> Result<()> {
+        super::module::require::<FlatSymbol>(context, "the function", self.symbol)
     }
 }
 

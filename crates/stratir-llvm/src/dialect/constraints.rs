@@ -6,7 +6,7 @@ use stratir::prelude::*;
 use stratir_ir::Constraint;
 use stratir_ir::number::FloatKind;
 
-use super::{Array, Function, Pointer, Struct, Void};
+use super::{Array, Function, Pointer, PpcFp128, Struct, TargetExtension, Void};
 
 /// Whether LLVM has this kind of type. The members of a struct or an array are not looked at.
 pub fn is_compatible(context: &Context, ty: Type) -> bool {
@@ -46,10 +46,11 @@ constraint! {
     };
     pub(super) Loadable = "an LLVM type that has a size", |context, ty| {
         FirstClass::accepts(context, ty) && !ty.downcast::<Struct>(context).is_some_and(Struct::is_opaque)
+ && ty.downcast::<TargetExtension>(context).is_none_or(|target| target.suits_memory(context))
     };
     pub(super) Float = "a float that LLVM has", |context, ty| {
         use FloatKind::*;
-        matches!(ty.float_kind(context), Some(F16 | BF16 | F32 | F64 | F80 | F128))
+        matches!(ty.float_kind(context), Some(F16 | BF16 | F32 | F64 | F80 | F128)) || ty.is::<PpcFp128>(context)
     };
     pub(super) Scalar = "a signless integer, a float or a pointer", |context, ty| {
         ty.is_signless_integer(context) || Float::accepts(context, ty) || ty.is::<Pointer>(context)

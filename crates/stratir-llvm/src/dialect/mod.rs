@@ -9,6 +9,7 @@ mod evaluate;
 mod fold;
 mod intrinsics;
 mod layout;
+mod module;
 mod opcode;
 mod ops;
 pub(crate) mod parameters;
@@ -23,6 +24,7 @@ pub use self::constraints::is_compatible;
 pub(crate) use self::evaluate::{evaluate, resize};
 pub use self::intrinsics::*;
 pub use self::layout::Layout;
+pub use self::module::*;
 pub use self::opcode::Opcode;
 pub use self::ops::*;
 pub use self::types::*;
@@ -31,14 +33,16 @@ pub use self::types::*;
 #[dialect(
     "llvm",
     ops(..opcode::INSTRUCTIONS, ..intrinsics::DEFINITIONS),
-    types(Pointer, Struct, Array, Function, Void),
+    types(Pointer, Struct, Array, Function, Void, Token, Label, Metadata, PpcFp128, X86Amx, TargetExtension),
     attributes(
+        AddressSpace, CallGraphEdge, ComdatValue, DependentLibraries, DsoLocalEquivalentValue, ModuleFlag,
+        ProfilePercentile, ProfileSummary, Target, VecTypeHint, WorkgroupAttribution,
         CConv, ConstantRange, Dereferenceable, FastmathFlags, FramePointerKind, Linkage, LoopAnnotation,
         LoopInterleave, LoopUnroll, LoopVectorize, MemoryAccess, PoisonValue, TailCallKind, TargetFeatures,
         UndefValue, UnwindTableKind, VScaleRange, ZeroValue
     ),
     constant = materialize,
-    extensions(stratir_ir::TypeAdvice(constraints::needs_conversion))
+    extensions(stratir_ir::TypeAdvice(constraints::needs_conversion), stratir_ir::AttributeCheck(verify::annotation))
 )]
 pub struct Llvm;
 
@@ -51,6 +55,9 @@ fn materialize(builder: &mut Builder, value: Attribute, ty: Type) -> Option<Valu
         AttributeKind::Dialect(_) if UndefValue::accepts(builder, value) => Undef::build(builder, ty),
         AttributeKind::Dialect(_) if PoisonValue::accepts(builder, value) => Poison::build(builder, ty),
         AttributeKind::Dialect(_) if ZeroValue::accepts(builder, value) => Zero::build(builder, ty),
+        AttributeKind::Dialect(instance) if let Some(&DsoLocalEquivalentValue { symbol }) = instance.downcast() => {
+            DsoLocalEquivalent::build(builder, ty, FlatSymbol::decode(builder, symbol)?)
+        }
         AttributeKind::Dialect(_) => return None,
         _ => Constant::build(builder, ty, value),
     })

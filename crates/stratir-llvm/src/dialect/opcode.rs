@@ -30,9 +30,9 @@ opcodes! {
     Trunc ZExt SExt FPTrunc FPExt FPToSI FPToUI SIToFP UIToFP PtrToInt IntToPtr Bitcast AddrSpaceCast
     Alloca Load Store Gep AtomicRmw AtomicCmpXchg Fence VaArg
     ExtractValue InsertValue ExtractElement InsertElement ShuffleVector
-    Constant Undef Poison Zero AddressOf
+    Constant Undef Poison Zero AddressOf DsoLocalEquivalent NoneToken
     Br CondBr Switch Return Unreachable Call
-    Func Global GlobalCtors GlobalDtors
+    Func Global GlobalCtors GlobalDtors Alias IFunc Comdat ComdatSelector LinkerOptions ModuleFlags
 }
 
 static BY_DEFINITION: LazyLock<HashMap<&'static OpDefinition, Opcode>> = LazyLock::new(|| {

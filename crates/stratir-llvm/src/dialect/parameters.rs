@@ -36,7 +36,7 @@ const TABLE: &[(&[&str], Holds, On, bool)] = &[
     (&["returned", "allocalign", "allocptr", "immarg"], Holds::Nothing, On::Any, false),
     (&["writable", "dead_on_unwind", "dead_on_return"], Holds::Nothing, On::Any, false),
     (&["align", "dereferenceable", "dereferenceable_or_null"], Holds::Integer, On::Pointers, true),
-    (&["alignstack"], Holds::Integer, On::Pointers, false),
+    (&["alignstack"], Holds::Integer, On::Any, false),
     (&["sret", "byval", "byref", "elementtype", "inalloca", "preallocated"], Holds::Type, On::Pointers, false),
     (&["range"], Holds::Range, On::Integers, true),
 ];
@@ -63,13 +63,15 @@ impl Known {
         }
     }
 
-    /// Checks the attribute as one of an argument or result of type `ty`.
-    pub fn check(self, context: &Context, value: Attribute, ty: Type, is_result: bool) -> Result<(), String> {
-        let (name, width) = (self.name, ty.scalar(context).integer_width(context));
+    /// Checks the attribute as one of an argument or result, and against its type if that is known.
+    pub fn check(self, context: &Context, value: Attribute, ty: Option<Type>, is_result: bool) -> Result<(), String> {
+        let name = self.name;
         if is_result && !self.suits_results {
             return Err(format!("cannot have `llvm.{name}` on its result"));
         }
         self.check_value(context, value)?;
+        let Some(ty) = ty else { return Ok(()) };
+        let width = ty.scalar(context).integer_width(context);
         let fits = match (self.on, value.downcast::<ConstantRange>(context)) {
             (_, Some(range)) => width == Some(range.lower.width()),
             (On::Any, _) => true,

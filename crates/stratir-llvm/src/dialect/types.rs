@@ -27,14 +27,50 @@ impl Pointer {
     }
 }
 
-/// The result of a function that gives nothing.
-#[ty("llvm.void")]
-pub struct Void {}
+macro_rules! plain_types {
+    ($($ty:ident $name:literal $doc:literal;)*) => {$(
+        #[doc = $doc]
+        #[ty($name)]
+        pub struct $ty {}
 
-impl Void {
-    /// `!llvm.void`
-    pub fn ty(context: &Context) -> Type {
-        Self {}.intern(context)
+        impl $ty {
+            #[doc = concat!("`!", $name, "`")]
+            pub fn ty(context: &Context) -> Type {
+                Self {}.intern(context)
+            }
+        }
+    )*};
+}
+
+plain_types! {
+    Void "llvm.void" "The result of a function that gives nothing.";
+    Token "llvm.token" "A value that ties ops together. It cannot be stored, selected or passed to a block.";
+    Label "llvm.label" "A block, as the argument of an intrinsic.";
+    Metadata "llvm.metadata" "Metadata, as the argument of an intrinsic.";
+    PpcFp128 "llvm.ppc_fp128" "PowerPC's float of 128 bits, which is the sum of two `f64`.";
+    X86Amx "llvm.x86_amx" "A tile of x86's matrix unit.";
+}
+
+/// A type that only some target understands: `!llvm.target<"spirv.Image", f32, 0, 1>`.
+#[ty("llvm.target", parse = syntax::parse_target, print = syntax::print_target)]
+pub struct TargetExtension {
+    /// The name that the target knows it by.
+    pub name: Name,
+    /// Its parameters that are types.
+    pub types: Vec<Type>,
+    /// Its parameters that are numbers.
+    pub integers: Vec<u32>,
+}
+
+impl TargetExtension {
+    /// Whether it has a zero, and a global may be of this type.
+    pub(crate) fn suits_globals(&self, context: &Context) -> bool {
+        self.name.as_bytes(context).starts_with(b"spirv.")
+    }
+
+    /// Whether it can be allocated, loaded and stored.
+    pub(crate) fn suits_memory(&self, context: &Context) -> bool {
+        self.suits_globals(context) || self.name.as_bytes(context) == b"aarch64.svcount"
     }
 }
 
@@ -136,6 +172,11 @@ impl Struct {
     /// Gives the struct of that name its fields. It is an error if it has others already.
     pub fn define(context: &Context, name: Name, fields: &[Type], is_packed: bool) -> Result<Type> {
         Self::settle(context, name, Some((fields.to_vec(), is_packed)))
+    }
+
+    /// Says that the struct of that name will never have fields. It is an error if it has some already.
+    pub fn opaque(context: &Context, name: Name) -> Result<Type> {
+        Self::settle(context, name, None)
     }
 
     pub(super) fn settle(context: &Context, name: Name, body: Option<(Vec<Type>, bool)>) -> Result<Type> {

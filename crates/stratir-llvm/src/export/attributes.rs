@@ -5,7 +5,7 @@ use stratir::prelude::*;
 use super::writer::{Quoted, Writer};
 use crate::dialect::parameters::{self, Holds};
 use crate::dialect::{
-    CConv, ConstantRange, Dereferenceable, FramePointerKind, LoopAnnotation, MemoryAccess, TargetFeatures,
+    CConv, ConstantRange, Dereferenceable, FramePointerKind, LoopAnnotation, MemoryAccess, ModRef, TargetFeatures,
     UnwindTableKind, VScaleRange,
 };
 
@@ -46,7 +46,12 @@ const KEYWORDS: &str = "alwaysinline builtin cold convergent disable_sanitizer_i
     noinline nomerge nonlazybind noprofile norecurse noredzone noreturn nosanitize_bounds nosanitize_coverage nosync \
     nounwind null_pointer_is_valid optdebug optforfuzzing optnone optsize presplitcoroutine returns_twice safestack \
     sanitize_address sanitize_hwaddress sanitize_memory sanitize_memtag sanitize_thread shadowcallstack skipprofile \
-    speculatable speculative_load_hardening ssp sspreq sspstrong strictfp uwtable willreturn";
+    speculatable speculative_load_hardening ssp sspreq sspstrong strictfp uwtable willreturn coro_elide_safe \
+    coro_only_destroy_when_complete hybrid_patchable nocreateundeforpoison nodivergencesource sanitize_alloc_token \
+    sanitize_numerical_stability sanitize_realtime sanitize_realtime_blocking sanitize_type";
+
+/// The bits of `allockind`, lowest first.
+const ALLOCATION_KINDS: [&str; 6] = ["alloc", "realloc", "free", "uninitialized", "zeroed", "aligned"];
 
 impl Writer<'_> {
     pub fn calling_convention(&mut self, convention: CConv) {
@@ -87,7 +92,7 @@ impl Writer<'_> {
                 let truth = value.as_bool().map(|truth| if truth { "=\"true\"" } else { "=\"false\"" });
                 self.put((" ", RENAMED[row].1, truth, value.as_name(ir).map(|text| ("=", Quoted(text.as_bytes(ir))))));
             } else if name == "passthrough" {
-                value.as_array(ir).into_iter().flatten().for_each(|&entry| self.passthrough(entry));
+                self.listed_attributes(value.as_array(ir));
             } else if let Some(access) = value.downcast::<MemoryAccess>(ir) {
                 self.memory(access);
             } else if let Some(kind) = value.downcast::<FramePointerKind>(ir) {
@@ -113,16 +118,24 @@ impl Writer<'_> {
         self.put(")");
     }
 
+    /// Writes attributes that are given by LLVM's own names, each after a space.
+    pub fn listed_attributes(&mut self, list: Option<&[Attribute]>) {
+        list.into_iter().flatten().for_each(|&entry| self.passthrough(entry));
+    }
+
     fn passthrough(&mut self, entry: Attribute) {
         let ir = self.ir;
         let (name, value) = match entry.as_array(ir) {
             Some(&[name, value]) if value.as_name(ir).is_some() => (name.as_name(ir), value.as_name(ir)),
             _ => (entry.as_name(ir), None),
         };
-        let Some(name) = name else { return self.fail("needs strings and pairs of strings in `passthrough`") };
+        let Some(name) = name else {
+            return self.fail("needs strings and pairs of strings as its attributes for LLVM");
+        };
         let (word, number) = (name.as_str(ir), value.and_then(|value| value.as_str(ir).parse::<u64>().ok()));
         let is_keyword = KEYWORDS.split_ascii_whitespace().any(|keyword| keyword == word);
         match (word, value, number) {
+            ("uwtable", _, Some(kind @ 1..=2)) => self.put(if kind == 1 { " uwtable(sync)" } else { " uwtable" }),
             (_, None, _) if is_keyword => self.put((" ", word)),
             (_, Some(_), _) if is_keyword => self.fail(format!("gives a value to `{word}`, which takes none")),
             ("alignstack", _, Some(bytes)) => self.put((" alignstack(", bytes, ")")),
@@ -130,9 +143,19 @@ impl Writer<'_> {
                 let count = Some(packed as u32).filter(|&index| index != u32::MAX);
                 self.put((" allocsize(", packed >> 32, count.map(|index| (", ", index)), ")"));
             }
-            ("alignstack" | "allocsize", ..) => self.fail(format!("needs a number for `{word}`")),
-            ("allockind" | "memory" | "vscale_range", ..) => {
-                self.fail(format!("cannot have `{word}` in `passthrough`"))
+            ("allockind", _, Some(bits)) => {
+                let kinds = (0..).zip(ALLOCATION_KINDS).filter(|(bit, _)| bits >> bit & 1 == 1).map(|(_, kind)| kind);
+                self.put((" allockind(\"", &*kinds.collect::<Vec<_>>().join(","), "\")"));
+            }
+            ("memory", _, Some(bits)) => {
+                let kinds = [ModRef::None, ModRef::Read, ModRef::Write, ModRef::ReadWrite];
+                let [arguments, inaccessible, errno, other, target0, target1] =
+                    std::array::from_fn(|place| kinds[(bits >> (2 * place) & 3) as usize]);
+                self.memory(&MemoryAccess { other, arguments, inaccessible, errno, target0, target1 });
+            }
+            ("vscale_range", _, Some(packed)) => self.put((" vscale_range(", packed >> 32, ",", packed as u32, ")")),
+            ("alignstack" | "allocsize" | "allockind" | "memory" | "vscale_range", ..) => {
+                self.fail(format!("needs a number for `{word}`"))
             }
             _ => self.put((" ", Quoted(name.as_bytes(ir)), value.map(|value| ("=", Quoted(value.as_bytes(ir)))))),
         }
@@ -152,9 +175,10 @@ impl Writer<'_> {
             self.put("}");
         }
         let Some(annotation) = op.property(ir, "loop_annotation") else { return };
-        let fresh = self.loops.len() + 1;
+        let fresh = self.nodes;
         let number = *self.loops.entry(annotation).or_insert(fresh);
         if let Some(hints) = annotation.downcast(ir).filter(|_| number == fresh) {
+            self.nodes += 1;
             let node = self.aside(|writer| writer.loop_node(number, hints));
             self.metadata += &node;
         }

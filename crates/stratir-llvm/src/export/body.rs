@@ -8,7 +8,7 @@ use stratir::prelude::*;
 use stratir_ir::number::ApInt;
 
 use super::writer::{Bare, Spelt, Writer};
-use crate::dialect::{CondBr, Opcode, PoisonValue, Switch, evaluate};
+use crate::dialect::{CondBr, Opcode, PoisonValue, Switch, ZeroValue, evaluate};
 
 /// One way out of a block.
 struct Edge {
@@ -164,6 +164,7 @@ impl Writer<'_> {
             Spelt::Register(_) => None,
         };
         match op.operand_count(ir) {
+            0 if opcode == Opcode::NoneToken => Some(ZeroValue {}.intern(ir)),
             0 => op.result(ir, 0).constant(ir),
             1 => evaluate(op, ir, opcode, &[known(0)?]),
             2 => evaluate(op, ir, opcode, &[known(0)?, known(1)?]),

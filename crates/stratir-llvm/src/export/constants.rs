@@ -6,7 +6,9 @@ use stratir_ir::number::{ApFloat, ApInt, FloatKind, RoundingMode};
 use stratir_ir::{Bytes, deeper};
 
 use super::writer::{Address, Quoted, Writer};
-use crate::dialect::{Array, PoisonValue, Struct, UndefValue, ZeroValue, leaves, resize};
+use crate::dialect::{
+    Array, DsoLocalEquivalentValue, PoisonValue, Struct, Token, UndefValue, ZeroValue, leaves, resize,
+};
 
 /// How many elements a constant may have that is written out in full, but not stored so.
 pub const MOST_EXPANDED: u64 = 1 << 28;
@@ -103,7 +105,13 @@ impl Writer<'_> {
             AttributeKind::Array(items) if member_count(ir, ty) == Some(items.len() as u64) => {
                 self.members(ty, |writer, ty, index| writer.constant(ty, items[index as usize]));
             }
-            AttributeKind::Dialect(_) if ZeroValue::accepts(ir, value) => self.put("zeroinitializer"),
+            AttributeKind::Dialect(_) if ZeroValue::accepts(ir, value) => {
+                self.put(if ty.is::<Token>(ir) { "none" } else { "zeroinitializer" })
+            }
+            AttributeKind::Dialect(instance) if let Some(&DsoLocalEquivalentValue { symbol }) = instance.downcast() => {
+                self.put("dso_local_equivalent ");
+                self.constant(ty, symbol);
+            }
             AttributeKind::Dialect(_) if UndefValue::accepts(ir, value) => self.put("undef"),
             AttributeKind::Dialect(_) if PoisonValue::accepts(ir, value) => self.put("poison"),
             _ if value.is_elements(ir) => self.elements(ty, value),

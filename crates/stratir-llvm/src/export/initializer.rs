@@ -1,4 +1,4 @@
-//! The region of a global, folded to one constant.
+//! The region of a global or an alias, folded to one constant.
 
 use foldhash::HashMap;
 use stratir::prelude::*;
@@ -93,7 +93,12 @@ impl Writer<'_> {
         let index = |known: &Known| known.attribute()?.as_i64(ir);
         let first = op.operand_types(ir).first().copied().unwrap_or(Type::NONE);
         let position = match opcode {
-            Opcode::Constant | Opcode::Undef | Opcode::Poison | Opcode::Zero | Opcode::AddressOf => {
+            Opcode::Constant
+            | Opcode::Undef
+            | Opcode::Poison
+            | Opcode::Zero
+            | Opcode::AddressOf
+            | Opcode::DsoLocalEquivalent => {
                 return op.result(ir, 0).constant(ir).map(Known::Attribute);
             }
             Opcode::Select => {

@@ -114,6 +114,10 @@ impl Writer<'_> {
             O::Call => self.call(Call::wrap(op)),
             O::Intrinsic(intrinsic) => self.intrinsic(op, intrinsic),
             O::Func | O::Global | O::GlobalCtors | O::GlobalDtors => self.fail("cannot be inside a function"),
+            O::Alias | O::IFunc | O::Comdat | O::ComdatSelector | O::LinkerOptions | O::ModuleFlags => {
+                self.fail("must be directly in a module")
+            }
+            O::DsoLocalEquivalent | O::NoneToken => self.fail("is a constant, which is written where it is used"),
             O::Constant | O::Undef | O::Poison | O::Zero | O::AddressOf | O::Br | O::CondBr | O::Switch => {
                 self.fail("is not valid, so it cannot be exported");
             }

@@ -8,14 +8,15 @@ mod constants;
 mod initializer;
 mod instructions;
 mod intrinsics;
+mod module;
 mod symbols;
 mod types;
 mod writer;
 
 use stratir::prelude::*;
 
-use self::writer::{Quoted, Writer};
-use crate::dialect::{Func, Global, Opcode};
+use self::writer::Writer;
+use crate::dialect::{Alias, Func, Global, IFunc, Opcode};
 
 /// The text of a `.ll` file for a valid module of the LLVM dialect.
 ///
@@ -31,8 +32,7 @@ use crate::dialect::{Func, Global, Opcode};
 /// # Ok::<(), stratir_ir::Diagnostic>(())
 /// ```
 pub fn to_llvm_ir(ir: &Ir) -> Result<String> {
-    let flags = "\n!llvm.module.flags = !{!0}\n\n!0 = !{i32 2, !\"Debug Info Version\", i32 3}\n";
-    Ok(to_llvm_ir_without_flags(ir)? + flags)
+    export(ir, true)
 }
 
 /// As [`to_llvm_ir`], but without the module flag that states the version of the debug information.
@@ -40,13 +40,14 @@ pub fn to_llvm_ir(ir: &Ir) -> Result<String> {
 /// This is for handing to LLVM in the same process. That flag makes LLVM's parser verify the module, which costs
 /// time, and treat a fault as fatal.
 pub fn to_llvm_ir_without_flags(ir: &Ir) -> Result<String> {
+    export(ir, false)
+}
+
+fn export(ir: &Ir, states_debug_version: bool) -> Result<String> {
     let mut writer = Writer::new(ir);
-    writer.put("source_filename = \"LLVMDialectModule\"\n");
-    for (attribute, keyword) in [("llvm.data_layout", "datalayout"), ("llvm.target_triple", "triple")] {
-        let text = ir.root().attribute(ir, attribute).and_then(|text| text.as_name(ir));
-        writer.put(text.map(|text| ("target ", keyword, " = ", Quoted(text.as_bytes(ir)), "\n")));
-    }
+    writer.checked(ir.root(), Writer::header)?;
     let header_end = writer.out.len();
+    writer.comdats()?;
 
     let (mut functions, mut constructors, mut destructors) = (Vec::new(), Vec::new(), Vec::new());
     for op in ir.body().ops(ir) {
@@ -55,6 +56,10 @@ pub fn to_llvm_ir_without_flags(ir: &Ir) -> Result<String> {
             Some(Opcode::Global) => writer.checked(op, |writer| writer.global(Global::wrap(op)))?,
             Some(Opcode::GlobalCtors) => constructors.push(op),
             Some(Opcode::GlobalDtors) => destructors.push(op),
+            Some(Opcode::Alias) => writer.checked(op, |writer| writer.alias(Alias::wrap(op)))?,
+            Some(Opcode::IFunc) => writer.checked(op, |writer| writer.ifunc(IFunc::wrap(op)))?,
+            Some(Opcode::Comdat | Opcode::LinkerOptions | Opcode::ModuleFlags) => {}
+            Some(Opcode::ComdatSelector) => return Err(op.error(ir, "must be inside a `llvm.comdat` to be exported")),
             Some(_) => return Err(op.error(ir, "must be inside a function to be exported")),
             None => return Err(foreign(op, ir)),
         }
@@ -64,6 +69,7 @@ pub fn to_llvm_ir_without_flags(ir: &Ir) -> Result<String> {
     for func in functions {
         writer.checked(*func, |writer| writer.function(func))?;
     }
+    writer.checked(ir.root(), |writer| writer.named_metadata(states_debug_version))?;
     Ok(writer.finish(header_end))
 }
 

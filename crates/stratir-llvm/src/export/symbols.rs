@@ -1,9 +1,9 @@
-//! Globals, and the headers of functions.
+//! Globals, aliases, ifuncs, and the headers of functions.
 
 use stratir::prelude::*;
 
 use super::writer::{Address, Quoted, Writer};
-use crate::dialect::{Func, Global, Linkage, Pointer, UnnamedAddr, Visibility};
+use crate::dialect::{Alias, Func, Global, IFunc, Linkage, Pointer, UnnamedAddr, VecTypeHint, Visibility};
 
 impl Writer<'_> {
     /// Writes a keyword with a space after it, unless it is the empty one of a default.
@@ -38,9 +38,69 @@ impl Writer<'_> {
             _ => self.put(if linkage == Linkage::Common { "zeroinitializer" } else { "undef" }),
         }
         self.put(global.section(ir).map(|section| (", section ", Quoted(section.as_bytes(ir)))));
+        self.membership(", ", global.comdat(ir).filter(|_| !is_declaration));
         self.alignment(", ", global.alignment(ir));
+        self.listed_attributes(global.target_specific_attrs(ir).as_deref());
         self.put("\n");
         Ok(())
+    }
+
+    fn membership(&mut self, prefix: &str, selector: Option<Attribute>) {
+        let ir = self.ir;
+        let Some(reference) = selector.and_then(|selector| selector.as_symbol(ir)) else { return };
+        self.put((prefix, "comdat("));
+        self.name("$", reference.nested.last().unwrap_or(&reference.root).as_bytes(ir));
+        self.put(")");
+    }
+
+    pub fn alias(&mut self, alias: Alias) -> Result<()> {
+        let ir = self.ir;
+        let (Some(block), Some(address)) = (alias.initializer(ir).entry(ir), alias.aliasee(ir)) else {
+            return Err(alias.error(ir, "is not valid, so it cannot be exported"));
+        };
+        self.put((Address(alias.sym_name(ir)), " = "));
+        self.linking(alias.linkage(ir), false, alias.dso_local(ir), alias.linker_visibility(ir));
+        self.put(alias.thread_local(ir).then_some("thread_local "));
+        self.keyword(alias.unnamed_addr(ir));
+        self.put(("alias ", alias.alias_type(ir), ", ", address.ty(ir), " "));
+        self.initializer(block)?;
+        self.put("\n");
+        Ok(())
+    }
+
+    pub fn ifunc(&mut self, ifunc: IFunc) -> Result<()> {
+        let ir = self.ir;
+        self.put((Address(ifunc.sym_name(ir)), " = "));
+        self.linking(ifunc.linkage(ir), false, ifunc.dso_local(ir), ifunc.linker_visibility(ir));
+        self.keyword(Some(ifunc.unnamed_addr(ir)));
+        self.put((
+            "ifunc ",
+            ifunc.i_func_type(ir),
+            ", ",
+            ifunc.resolver_type(ir),
+            " ",
+            Address(ifunc.resolver(ir)),
+            "\n",
+        ));
+        Ok(())
+    }
+
+    /// Writes the metadata of an OpenCL kernel, each item after a space.
+    fn kernel_metadata(&mut self, func: Func) {
+        let ir = self.ir;
+        if let Some(VecTypeHint { hint, is_signed }) = func.vec_type_hint(ir) {
+            self.put((" !vec_type_hint !{", hint, " undef, i32 ", u32::from(is_signed), "}"));
+        }
+        for (name, sizes) in [
+            ("work_group_size_hint", func.work_group_size_hint(ir)),
+            ("reqd_work_group_size", func.reqd_work_group_size(ir)),
+            ("intel_reqd_sub_group_size", func.intel_reqd_sub_group_size(ir).map(|size| vec![size])),
+        ] {
+            let Some(sizes) = sizes else { continue };
+            self.put((" !", name, " !{"));
+            self.separated(sizes, |writer, size| writer.put(("i32 ", size)));
+            self.put("}");
+        }
     }
 
     /// Writes the entries of all `llvm.mlir.global_ctors`, or of all `llvm.mlir.global_dtors`, as one array.
@@ -72,7 +132,11 @@ impl Writer<'_> {
     pub fn function(&mut self, func: Func) -> Result<()> {
         let ir = self.ir;
         let (signature, is_declaration) = (func.ty(ir), func.is_declaration(ir));
-        self.put(if is_declaration { "\ndeclare " } else { "\ndefine " });
+        self.put(if is_declaration { "\ndeclare" } else { "\ndefine" });
+        if is_declaration {
+            self.kernel_metadata(func);
+        }
+        self.put(" ");
         self.linking(func.linkage(ir), false, func.dso_local(ir), func.linker_visibility(ir));
         self.calling_convention(func.cconv(ir));
         self.parameter_attributes(func.field_attribute(ir, Func::RES_ATTRS), 0, "", " ");
@@ -86,6 +150,7 @@ impl Writer<'_> {
         self.put(func.unnamed_addr(ir).filter(|&kind| kind != UnnamedAddr::None).map(|kind| (" ", kind.keyword())));
         self.function_attributes(*func);
         self.put(func.section(ir).map(|section| (" section ", Quoted(section.as_bytes(ir)))));
+        self.membership(" ", func.comdat(ir).filter(|_| !is_declaration));
         self.alignment(" ", func.alignment(ir));
         self.put(func.garbage_collector(ir).map(|name| (" gc ", Quoted(name.as_bytes(ir)))));
         if is_declaration {
@@ -94,6 +159,7 @@ impl Writer<'_> {
         }
         self.put(func.personality(ir).map(|name| (" personality ptr ", Address(name))));
         self.put(func.function_entry_count(ir).map(|count| (" !prof !{!\"function_entry_count\", i64 ", count, "}")));
+        self.kernel_metadata(func);
         self.put(" {\n");
         self.body(func.body(ir))?;
         self.put("}\n");

@@ -5,13 +5,18 @@ use std::ops::Range;
 use foldhash::HashMap;
 use stratir::prelude::*;
 use stratir_ir::number::FloatKind;
-use stratir_ir::{Signedness, deeper};
+use stratir_ir::{Parametric, Signedness, deeper};
 
-use super::writer::{Piece, Writer};
-use crate::dialect::{Array, Function, Pointer, Struct, Void};
+use super::writer::{Piece, Quoted, Writer};
+use crate::dialect::{
+    Array, Function, Label, Metadata, Pointer, PpcFp128, Struct, TargetExtension, Token, Void, X86Amx,
+};
 
 const WIDEST_INTEGER: u32 = 1 << 23;
 const ADDRESS_SPACES: u32 = 1 << 24;
+
+/// The types that LLVM spells as the dialect does, after `llvm.`.
+const KEYWORDS: [&str; 6] = [Void::NAME, Token::NAME, Label::NAME, Metadata::NAME, PpcFp128::NAME, X86Amx::NAME];
 
 #[derive(Default)]
 pub struct Spellings {
@@ -78,8 +83,18 @@ impl Writer<'_> {
             self.put(" (");
             self.separated(&function.parameters, |writer, &ty| writer.spell(ty));
             self.end_parameters(function);
-        } else if ty.is::<Void>(ir) {
-            self.put("void");
+        } else if let Some(target) = ty.downcast::<TargetExtension>(ir) {
+            self.put(("target(", Quoted(target.name.as_bytes(ir))));
+            for &ty in &target.types {
+                self.put(", ");
+                self.spell(ty);
+            }
+            target.integers.iter().for_each(|&integer| self.put((", ", integer)));
+            self.put(")");
+        } else if let TypeKind::Dialect(instance) = ty.kind(ir)
+            && KEYWORDS.contains(&instance.name())
+        {
+            self.put(instance.name().trim_start_matches("llvm."));
         } else {
             self.fail(format!("uses the type `{}`, which LLVM does not have", ty.display(ir)));
         }

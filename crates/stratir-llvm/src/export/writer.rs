@@ -32,13 +32,15 @@ pub struct Writer<'a> {
     /// The number of the metadata node of each loop annotation, and the text of those nodes.
     pub loops: HashMap<Attribute, usize>,
     pub metadata: String,
+    /// How many metadata nodes have a number.
+    pub nodes: usize,
 }
 
 impl<'a> Writer<'a> {
     pub fn new(ir: &'a Ir) -> Self {
         let (out, fault, types, values, inlined, intrinsics, declarations, loops, metadata) = Default::default();
         let symbols = SymbolTable::new(ir, ir.root());
-        Self { ir, out, fault, types, symbols, values, inlined, intrinsics, declarations, loops, metadata }
+        Self { ir, out, fault, types, symbols, values, inlined, intrinsics, declarations, loops, metadata, nodes: 0 }
     }
 
     #[inline]
@@ -60,6 +62,19 @@ impl<'a> Writer<'a> {
         let start = self.out.len();
         write(self);
         self.out.split_off(start)
+    }
+
+    /// Defines a metadata node with the members that `write` makes, after a `prefix` such as `distinct `. Gives its number.
+    pub fn node(&mut self, prefix: &str, write: impl FnOnce(&mut Self)) -> usize {
+        let number = self.nodes;
+        self.nodes += 1;
+        let text = self.aside(|writer| {
+            writer.put(("!", number, " = ", prefix, "!{"));
+            write(writer);
+            writer.put("}\n");
+        });
+        self.metadata += &text;
+        number
     }
 
     /// Notes a fault of the op being written. The message follows that op's name, so it starts with a verb.

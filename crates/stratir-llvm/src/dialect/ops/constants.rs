@@ -5,7 +5,7 @@ use stratir_ir::ConstantValue;
 
 use super::family;
 use crate::dialect::constraints::Compatible;
-use crate::dialect::{Pointer, PoisonValue, UndefValue, ZeroValue, verify};
+use crate::dialect::{DsoLocalEquivalentValue, Pointer, PoisonValue, Token, UndefValue, ZeroValue, verify};
 
 /// A number, a vector or array of numbers, a string, or a struct given as a list of its fields.
 ///
@@ -58,7 +58,7 @@ family! {
     { res: Output<Compatible> }
     Undef "undef" "Any value of a type, and perhaps another at each use.";
     Poison "poison" "A value that makes whatever depends on it poison too; the usual start for building a struct.";
-    Zero "zero" "The value of a type whose bits are all zero, such as the null pointer.";
+    Zero "zero" "The value of a type whose bits are all zero, such as the null pointer." (verify = verify::zero);
 }
 
 macro_rules! stands_for {
@@ -72,7 +72,7 @@ macro_rules! stands_for {
 }
 stands_for!(Undef UndefValue Poison PoisonValue Zero ZeroValue);
 
-/// A pointer to a global or a function of the same module.
+/// A pointer to a global, function, alias or ifunc of the same module.
 #[op(
     "llvm.mlir.addressof",
     traits(Pure, ConstantLike),
@@ -89,4 +89,29 @@ impl ConstantValue for AddressOf {
     fn constant_value(&self, ir: &Ir) -> Attribute {
         Attribute::symbol(ir, self.global_name(ir))
     }
+}
+
+/// A pointer to something in this shared object that does what a function does, such as its stub.
+#[op(
+    "llvm.dso_local_equivalent",
+    traits(Pure, ConstantLike),
+    interfaces(ConstantValue),
+    format = "$function_name attr-dict `:` type($res)",
+    verify_symbols = verify::dso_local_equivalent
+)]
+pub struct DsoLocalEquivalent {
+    function_name: Property<FlatSymbol>,
+    res: Output<Pointer>,
+}
+
+impl ConstantValue for DsoLocalEquivalent {
+    fn constant_value(&self, ir: &Ir) -> Attribute {
+        DsoLocalEquivalentValue { symbol: Attribute::symbol(ir, self.function_name(ir)) }.intern(ir)
+    }
+}
+
+/// The token that stands for no op.
+#[op("llvm.mlir.none", traits(Pure), format = "attr-dict `:` type($res)")]
+pub struct NoneToken {
+    res: Output<Token>,
 }

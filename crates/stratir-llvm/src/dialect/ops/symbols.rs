@@ -1,11 +1,11 @@
-//! What stands directly in a module: functions and globals.
+//! What stands directly in a module: functions, globals, other names for them, and what the linker is told.
 
 use stratir::prelude::*;
-use stratir_ir::{SymbolTable, interfaces};
+use stratir_ir::interfaces;
 
 use crate::dialect::{
-    Array, CConv, FramePointerKind, Function, Linkage, MemoryAccess, TargetFeatures, UnnamedAddr, UnwindTableKind,
-    VScaleRange, Visibility, syntax, verify,
+    Array, CConv, ComdatKind, FramePointerKind, Function, Linkage, MemoryAccess, ModuleFlag, TargetFeatures,
+    UnnamedAddr, UnwindTableKind, VScaleRange, VecTypeHint, Visibility, syntax, verify,
 };
 
 /// A function: a definition if it has a body, and a declaration of an external one if not.
@@ -26,7 +26,8 @@ use crate::dialect::{
     interfaces(interfaces::Function),
     parse = syntax::parse_func,
     print = syntax::print_func,
-    verify = verify::func
+    verify = verify::func,
+    verify_symbols = verify::comdat_member
 )]
 pub struct Func {
     sym_name: Property<SymbolName>,
@@ -38,6 +39,7 @@ pub struct Func {
     #[name("CConv")]
     #[default(CConv::C)]
     cconv: Property<CConv>,
+    comdat: Option<Property<Symbol>>,
     convergent: Property<Flag>,
     personality: Option<Property<FlatSymbol>>,
     #[name("garbageCollector")]
@@ -82,6 +84,10 @@ pub struct Func {
     no_unwind: Property<Flag>,
     will_return: Property<Flag>,
     optimize_none: Property<Flag>,
+    vec_type_hint: Option<Property<VecTypeHint>>,
+    work_group_size_hint: Option<Property<Vec<i32>>>,
+    reqd_work_group_size: Option<Property<Vec<i32>>>,
+    intel_reqd_sub_group_size: Option<Property<i32>>,
     uwtable_kind: Option<Property<UnwindTableKind>>,
     body: Region,
 }
@@ -99,32 +105,6 @@ impl Func {
         let func = Self::declare(builder, name, signature);
         let parameters = func.ty(builder).parameters.clone();
         (func, func.body(builder).add_block(builder, &parameters))
-    }
-
-    /// The function of that name in `module`, whose table is `symbols`; declared at its top if there is none.
-    ///
-    /// It is an error if the name belongs to anything but a `llvm.func` of that signature.
-    #[track_caller]
-    pub fn find_or_declare(
-        builder: &mut impl Build,
-        symbols: &mut SymbolTable,
-        module: Op,
-        name: &str,
-        signature: Type,
-    ) -> Result<Self> {
-        let Some(found) = symbols.get(Name::new(builder, name)) else {
-            let body = module.region(builder, 0).entry(builder).expect("a symbol table has a block");
-            let func = builder.at(InsertionPoint::start(builder, body), |top| Self::declare(top, name, signature));
-            symbols.insert(builder, *func);
-            return Ok(func);
-        };
-        found.cast::<Self>(builder).filter(|func| func.function_type(builder) == signature).ok_or_else(|| {
-            let wanted = signature.display(builder);
-            found.error(
-                builder,
-                format_args!("has the name @{name}, which is needed for a `llvm.func` of type `{wanted}`"),
-            )
-        })
     }
 
     /// What it takes and gives.
@@ -171,7 +151,8 @@ impl interfaces::Function for Func {
     parse = syntax::parse_global,
     print = syntax::print_global,
     verify = verify::global,
-    verify_regions = verify::initializer
+    verify_regions = verify::initializer,
+    verify_symbols = verify::comdat_member
 )]
 pub struct Global {
     global_type: Property<Type>,
@@ -190,9 +171,14 @@ pub struct Global {
     addr_space: Property<i32>,
     unnamed_addr: Option<Property<UnnamedAddr>>,
     section: Option<Property<Name>>,
+    comdat: Option<Property<Symbol>>,
+    /// What a debugger knows of it, each a `#llvm.di_global_variable_expression`.
+    dbg_exprs: Option<Property<ArrayOf<Attribute>>>,
     #[name("visibility_")]
     #[default(Visibility::Default)]
     linker_visibility: Property<Visibility>,
+    /// LLVM's attributes of the global, each a string or a pair of strings.
+    target_specific_attrs: Option<Property<ArrayOf<Attribute>>>,
     initializer: Region,
 }
 
@@ -232,4 +218,113 @@ pub struct GlobalDtors {
     dtors: Property<ArrayOf<FlatSymbol>>,
     priorities: Property<ArrayOf<i32>>,
     data: Property<ArrayOf<Attribute>>,
+}
+
+/// Another name for an address, which the region computes from the module's symbols.
+///
+/// ```mlir
+/// llvm.mlir.alias @second : i32 {
+///   %p = llvm.mlir.addressof @pair : !llvm.ptr
+///   %q = llvm.getelementptr %p[1] : (!llvm.ptr) -> !llvm.ptr, i32
+///   llvm.return %q : !llvm.ptr
+/// }
+/// ```
+#[op(
+    "llvm.mlir.alias",
+    traits(IsolatedFromAbove, DefinesSymbol, SingleBlock),
+    parse = syntax::parse_alias,
+    print = syntax::print_alias,
+    verify = verify::alias,
+    verify_regions = verify::aliasee
+)]
+pub struct Alias {
+    /// The type of what is at the address.
+    alias_type: Property<Type>,
+    sym_name: Property<SymbolName>,
+    linkage: Property<Linkage>,
+    dso_local: Property<Flag>,
+    #[name("thread_local_")]
+    thread_local: Property<Flag>,
+    unnamed_addr: Option<Property<UnnamedAddr>>,
+    #[name("visibility_")]
+    #[default(Visibility::Default)]
+    linker_visibility: Property<Visibility>,
+    #[single_block]
+    initializer: Region,
+}
+
+impl Alias {
+    /// The pointer that the region returns, if it is complete.
+    pub fn aliasee(self, ir: &Ir) -> Option<Value> {
+        self.initializer(ir).entry(ir)?.last_op(ir)?.cast::<super::Return>(ir)?.arg(ir)
+    }
+}
+
+/// A function that is chosen when the program is loaded: `resolver` is called, and gives its address.
+///
+/// ```mlir
+/// llvm.mlir.ifunc @sum : !llvm.func<f32 (ptr, i64)>, !llvm.ptr @pick_sum
+/// ```
+#[op(
+    "llvm.mlir.ifunc",
+    traits(IsolatedFromAbove, DefinesSymbol),
+    parse = syntax::parse_ifunc,
+    print = syntax::print_ifunc,
+    verify = verify::ifunc,
+    verify_symbols = verify::resolver
+)]
+pub struct IFunc {
+    sym_name: Property<SymbolName>,
+    i_func_type: Property<Type>,
+    resolver: Property<FlatSymbol>,
+    resolver_type: Property<Type>,
+    linkage: Property<Linkage>,
+    dso_local: Property<Flag>,
+    #[default(0)]
+    address_space: Property<i32>,
+    #[default(UnnamedAddr::None)]
+    unnamed_addr: Property<UnnamedAddr>,
+    #[name("visibility_")]
+    #[default(Visibility::Default)]
+    linker_visibility: Property<Visibility>,
+}
+
+/// Holds the groups of symbols that the linker keeps or drops as one. A function or global joins a group with
+/// `comdat(@groups::@name)`.
+///
+/// ```mlir
+/// llvm.comdat @groups {
+///   llvm.comdat_selector @max any
+/// }
+/// ```
+#[op(
+    "llvm.comdat",
+    traits(NoTerminator, NoRegionArguments, SymbolScope, DefinesSymbol),
+    parse = syntax::parse_comdat,
+    print = syntax::print_comdat,
+    verify = verify::comdat
+)]
+pub struct Comdat {
+    sym_name: Property<SymbolName>,
+    #[single_block]
+    body: Region,
+}
+
+/// A group in a `llvm.comdat`, and how the linker picks among those of its name.
+#[op("llvm.comdat_selector", traits(DefinesSymbol), format = "$sym_name $comdat attr-dict")]
+pub struct ComdatSelector {
+    sym_name: Property<SymbolName>,
+    comdat: Property<ComdatKind>,
+}
+
+/// Words for the command line of the linker, which belong together: `llvm.linker_options ["-framework", "Cocoa"]`.
+#[op("llvm.linker_options", format = "$options attr-dict", verify = verify::in_module)]
+pub struct LinkerOptions {
+    options: Property<ArrayOf<Name>>,
+}
+
+/// Facts about the whole module, which LLVM merges when it links modules.
+#[op("llvm.module_flags", format = "$flags attr-dict", verify = verify::in_module)]
+pub struct ModuleFlags {
+    flags: Property<ArrayOf<ModuleFlag>>,
 }

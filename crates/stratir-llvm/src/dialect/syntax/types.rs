@@ -1,117 +1,129 @@
-//! The syntax of structs, arrays and signatures. Inside them, a type of the dialect needs no `!llvm.`.
+//! The syntax of structs, arrays, signatures and target types. Inside them, a type of the dialect needs no `!llvm.`.
 
 use foldhash::HashSet;
 use stratir::prelude::*;
 use stratir_ir::{Parametric, deeper};
 
-use crate::dialect::{Array, Function, Pointer, Struct, Void, is_compatible};
+use crate::dialect::{
+    Array, Function, Label, Metadata, Pointer, PpcFp128, Struct, TargetExtension, Token, Void, X86Amx, is_compatible,
+};
 
-/// Reads nested types, and knows the named structs around them: only those may be mentioned by name alone.
-#[derive(Default)]
-struct Reader {
-    open: Vec<Name>,
+fn any(parser: &mut Parser) -> Result<Type> {
+    fn short<T: DialectType>(parser: &mut Parser) -> Option<Result<Type>> {
+        let is_next = parser.eat(T::NAME.trim_start_matches("llvm."));
+        is_next.then(|| Ok(parser.nested(Parser::parameters::<T>)?.intern(parser.context())))
+    }
+    let readers = [
+        short::<Pointer>,
+        short::<Array>,
+        short::<Struct>,
+        short::<Function>,
+        short::<Void>,
+        short::<Token>,
+        short::<Label>,
+        short::<Metadata>,
+        short::<X86Amx>,
+        short::<TargetExtension>,
+        short::<PpcFp128>,
+    ];
+    readers.iter().find_map(|read| read(parser)).unwrap_or_else(|| parser.ty())
+}
+
+/// A type in the role of `role`, which those that `unfit` accepts cannot play.
+fn member(parser: &mut Parser, role: &str, unfit: &[fn(&Context, Type) -> bool]) -> Result<Type> {
+    let (context, position, ty) = (parser.context(), parser.position(), any(parser)?);
+    if unfit.iter().any(|is| is(context, ty)) {
+        return Err(parser.error_at(position, format!("`{}` cannot be {role}", ty.display(context))));
+    }
+    Ok(ty)
+}
+
+fn is<T: DialectType>(context: &Context, ty: Type) -> bool {
+    ty.is::<T>(context)
+}
+
+fn stored(parser: &mut Parser, role: &str) -> Result<Type> {
+    member(parser, role, &[is::<Void>, is::<Function>, is::<Token>, is::<Label>, is::<Metadata>])
 }
 
 pub fn parse_array(parser: &mut Parser) -> Result<Array> {
-    Reader::default().array(parser)
+    parser.between("<", ">", |parser| {
+        let position = parser.position();
+        match parser.shape()?[..] {
+            [length] if length != DYNAMIC => {
+                Ok(Array { length: length.unsigned_abs(), element: stored(parser, "the element of an array")? })
+            }
+            _ => Err(parser.error_at(position, "an array has one fixed length, as in `array<4 x f32>`")),
+        }
+    })
 }
 
 pub fn parse_function(parser: &mut Parser) -> Result<Function> {
-    Reader::default().function(parser)
+    parser.between("<", ">", |parser| {
+        let result = member(parser, "the result of a function", &[is::<Function>, is::<Label>, is::<Metadata>])?;
+        let mut function = Function { result, parameters: Vec::new(), is_variadic: false };
+        parser.list("(", ")", |parser| {
+            if function.is_variadic {
+                return Err(parser.error("`...` must come last"));
+            } else if parser.eat("...") {
+                function.is_variadic = true;
+            } else {
+                function.parameters.push(member(parser, "an argument of a function", &[is::<Void>, is::<Function>])?);
+            }
+            Ok(())
+        })?;
+        Ok(function)
+    })
 }
 
+fn fields(parser: &mut Parser) -> Result<(Vec<Type>, bool)> {
+    let is_packed = parser.eat("packed");
+    Ok((parser.list("(", ")", |parser| stored(parser, "a field of a struct"))?, is_packed))
+}
+
+/// Only a named struct that is around this place may be mentioned by its name alone.
 pub fn parse_struct(parser: &mut Parser) -> Result<Struct> {
-    Reader::default().structure(parser)
+    parser.between("<", ">", |parser| {
+        let (context, position) = (parser.context(), parser.position());
+        let Some(name) = parser.optional(Parser::string)? else {
+            if parser.at("opaque") {
+                return Err(parser.error("only a struct with a name can be opaque"));
+            }
+            return fields(parser).map(|(fields, is_packed)| Struct::new(None, fields, is_packed));
+        };
+        let ty = Struct::named(context, name);
+        match (parser.is_within(ty), parser.eat(",")) {
+            (true, false) => {}
+            (true, true) => return Err(parser.error_at(position, "a struct around this one has the same name")),
+            (false, false) => return Err(parser.expected("`,` and the fields of the struct, or `opaque`")),
+            (false, true) => {
+                let body = if parser.eat("opaque") { None } else { Some(parser.within(ty, fields)?) };
+                Struct::settle(context, name, body).map_err(|error| error.at(context, parser.location_of(position)))?;
+            }
+        }
+        Ok(Struct::new(Some(name), Vec::new(), false))
+    })
 }
 
-impl Reader {
-    fn any(&mut self, parser: &mut Parser) -> Result<Type> {
-        let (context, word) = (parser.context(), parser.peek());
-        let word = word.strip_prefix("!llvm.").unwrap_or(word);
-        if !["ptr", "void", "array", "func", "struct"].contains(&word) {
-            return parser.ty();
+pub fn parse_target(parser: &mut Parser) -> Result<TargetExtension> {
+    parser.between("<", ">", |parser| {
+        let mut target = TargetExtension { name: parser.string()?, types: Vec::new(), integers: Vec::new() };
+        while parser.eat(",") {
+            match parser.optional(Parser::integer)? {
+                Some(integer) => target.integers.push(integer),
+                None if target.integers.is_empty() => target.types.push(any(parser)?),
+                None => return Err(parser.expected("an integer, since the types come first")),
+            }
         }
-        parser.advance();
-        parser.nested(|parser| match word {
-            "ptr" => Ok(parser.parameters::<Pointer>()?.intern(context)),
-            "void" => Ok(Void::ty(context)),
-            "array" => Ok(self.array(parser)?.intern(context)),
-            "func" => Ok(self.function(parser)?.intern(context)),
-            _ => Ok(self.structure(parser)?.intern(context)),
-        })
-    }
+        Ok(target)
+    })
+}
 
-    /// A type that values can have, as what `role` says.
-    fn value(&mut self, parser: &mut Parser, role: &str) -> Result<Type> {
-        let (context, position, ty) = (parser.context(), parser.position(), self.any(parser)?);
-        if ty.is::<Void>(context) || ty.is::<Function>(context) {
-            return Err(parser.error_at(position, format!("`{}` cannot be {role}", ty.display(context))));
-        }
-        Ok(ty)
-    }
-
-    fn array(&mut self, parser: &mut Parser) -> Result<Array> {
-        parser.between("<", ">", |parser| {
-            let position = parser.position();
-            match parser.shape()?[..] {
-                [length] if length != DYNAMIC => {
-                    Ok(Array { length: length.unsigned_abs(), element: self.value(parser, "the element of an array")? })
-                }
-                _ => Err(parser.error_at(position, "an array has one fixed length, as in `array<4 x f32>`")),
-            }
-        })
-    }
-
-    fn function(&mut self, parser: &mut Parser) -> Result<Function> {
-        parser.between("<", ">", |parser| {
-            let (position, result) = (parser.position(), self.any(parser)?);
-            if result.is::<Function>(parser.context()) {
-                return Err(parser.error_at(position, "a function cannot give a function, only a pointer to one"));
-            }
-            let mut function = Function { result, parameters: Vec::new(), is_variadic: false };
-            parser.list("(", ")", |parser| {
-                if function.is_variadic {
-                    return Err(parser.error("`...` must come last"));
-                } else if parser.eat("...") {
-                    function.is_variadic = true;
-                } else {
-                    function.parameters.push(self.value(parser, "an argument of a function")?);
-                }
-                Ok(())
-            })?;
-            Ok(function)
-        })
-    }
-
-    fn fields(&mut self, parser: &mut Parser) -> Result<(Vec<Type>, bool)> {
-        let is_packed = parser.eat("packed");
-        Ok((parser.list("(", ")", |parser| self.value(parser, "a field of a struct"))?, is_packed))
-    }
-
-    fn structure(&mut self, parser: &mut Parser) -> Result<Struct> {
-        parser.between("<", ">", |parser| {
-            let (context, position) = (parser.context(), parser.position());
-            let Some(name) = parser.optional(Parser::string)? else {
-                if parser.at("opaque") {
-                    return Err(parser.error("only a struct with a name can be opaque"));
-                }
-                return self.fields(parser).map(|(fields, is_packed)| Struct::new(None, fields, is_packed));
-            };
-            match (self.open.contains(&name), parser.eat(",")) {
-                (true, false) => {}
-                (true, true) => return Err(parser.error_at(position, "a struct around this one has the same name")),
-                (false, false) => return Err(parser.expected("`,` and the fields of the struct, or `opaque`")),
-                (false, true) => {
-                    self.open.push(name);
-                    let body = if parser.eat("opaque") { None } else { Some(self.fields(parser)?) };
-                    self.open.pop();
-                    Struct::settle(context, name, body)
-                        .map_err(|error| error.at(context, parser.location_of(position)))?;
-                }
-            }
-            Ok(Struct::new(Some(name), Vec::new(), false))
-        })
-    }
+pub fn print_target(target: &TargetExtension, printer: &mut Printer) {
+    printer.put(("<", target.name.attribute()));
+    target.types.iter().for_each(|ty| printer.put((", ", ty)));
+    target.integers.iter().for_each(|integer| printer.put((", ", integer)));
+    printer.put(">");
 }
 
 /// Whether there is a type anywhere in `ty` that LLVM does not have. Upstream then keeps the `!llvm.` before it.
@@ -125,6 +137,8 @@ fn holds_foreign_type(context: &Context, ty: Type) -> bool {
         } else if let Some(structure) = ty.downcast::<Struct>(context) {
             let is_new = structure.name().is_none_or(|name| named.insert(name));
             waiting.extend_from_slice(if is_new { structure.fields() } else { &[] });
+        } else if let Some(target) = ty.downcast::<TargetExtension>(context) {
+            waiting.extend_from_slice(&target.types);
         } else if !is_compatible(context, ty) {
             return true;
         }
@@ -139,7 +153,18 @@ fn print_nested(printer: &mut Printer, ty: &Type) {
         deeper(|| Parametric::print(value, printer));
         true
     }
-    let printers = [short::<Pointer>, short::<Array>, short::<Struct>, short::<Function>, short::<Void>];
+    let printers = [
+        short::<Pointer>,
+        short::<Array>,
+        short::<Struct>,
+        short::<Function>,
+        short::<Void>,
+        short::<Token>,
+        short::<Label>,
+        short::<Metadata>,
+        short::<X86Amx>,
+        short::<TargetExtension>,
+    ];
     if holds_foreign_type(printer.context(), *ty) || !printers.iter().any(|print| print(printer, *ty)) {
         printer.put(ty);
     }

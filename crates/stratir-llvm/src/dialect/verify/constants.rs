@@ -3,11 +3,18 @@
 use stratir::prelude::*;
 use stratir_ir::deeper;
 
-use crate::dialect::{Array, Constant, Struct, UndefValue, ZeroValue, leaves};
+use crate::dialect::{Array, Constant, Struct, TargetExtension, UndefValue, Zero, ZeroValue, leaves};
 
 pub fn constant(op: Constant, ir: &Ir) -> Result<()> {
     let ty = op.res(ir).ty(ir);
     fits(ir, op.value(ir), ty).map_err(|wanted| op.error(ir, format_args!("gives `{}`, but {wanted}", ty.display(ir))))
+}
+
+pub fn zero(op: Zero, ir: &Ir) -> Result<()> {
+    let ty = op.res(ir).ty(ir);
+    let has_zero = ty.downcast::<TargetExtension>(ir).is_none_or(|target| target.suits_globals(ir));
+    ensure!(has_zero, op, ir, "cannot give `{}`, which has no zero", ty.display(ir));
+    Ok(())
 }
 
 fn require(condition: bool, fault: impl FnOnce() -> String) -> Result<(), String> {
