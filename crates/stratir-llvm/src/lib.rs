@@ -5,6 +5,7 @@ extern crate stratir_transform as stratir;
 
 pub mod dialect;
 pub mod export;
+pub mod import;
 pub mod lower;
 
 /// Registers the LLVM dialect, and with it the lowerings into it.

@@ -1,0 +1,5 @@
+//! Import of LLVM IR.
+#![allow(dead_code)]
+
+mod lexer;
+mod nodes;
