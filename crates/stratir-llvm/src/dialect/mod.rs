@@ -35,6 +35,7 @@ pub use self::types::*;
     ops(..opcode::INSTRUCTIONS, ..intrinsics::DEFINITIONS),
     types(Pointer, Struct, Array, Function, Void, Token, Label, Metadata, PpcFp128, X86Amx, TargetExtension),
     attributes(
+        BlockId, BlockReference,
         AddressSpace, CallGraphEdge, ComdatValue, DependentLibraries, DsoLocalEquivalentValue, ModuleFlag,
         ProfilePercentile, ProfileSummary, Target, VecTypeHint, WorkgroupAttribution,
         CConv, ConstantRange, Dereferenceable, FastmathFlags, FramePointerKind, Linkage, LoopAnnotation,
@@ -58,7 +59,7 @@ fn materialize(builder: &mut Builder, value: Attribute, ty: Type) -> Option<Valu
         AttributeKind::Dialect(instance) if let Some(&DsoLocalEquivalentValue { symbol }) = instance.downcast() => {
             DsoLocalEquivalent::build(builder, ty, FlatSymbol::decode(builder, symbol)?)
         }
-        AttributeKind::Dialect(_) => return None,
+        AttributeKind::Dialect(_) => BlockAddress::build(builder, ty, BlockReference::decode(builder, value)?),
         _ => Constant::build(builder, ty, value),
     })
 }

@@ -32,6 +32,7 @@ opcodes! {
     ExtractValue InsertValue ExtractElement InsertElement ShuffleVector
     Constant Undef Poison Zero AddressOf DsoLocalEquivalent NoneToken
     Br CondBr Switch Return Unreachable Call
+    CallIntrinsic InlineAsm Invoke Landingpad Resume BlockTag BlockAddress IndirectBr
     Func Global GlobalCtors GlobalDtors Alias IFunc Comdat ComdatSelector LinkerOptions ModuleFlags
 }
 

@@ -112,6 +112,8 @@ impl Writer<'_> {
             O::Return => self.put(("ret ", operand(0))),
             O::Unreachable => self.put("unreachable"),
             O::Call => self.call(Call::wrap(op)),
+            O::CallIntrinsic | O::InlineAsm | O::Invoke | O::Landingpad | O::Resume => self.fail("cannot be exported"),
+            O::BlockTag | O::BlockAddress | O::IndirectBr => self.fail("cannot be exported"),
             O::Intrinsic(intrinsic) => self.intrinsic(op, intrinsic),
             O::Func | O::Global | O::GlobalCtors | O::GlobalDtors => self.fail("cannot be inside a function"),
             O::Alias | O::IFunc | O::Comdat | O::ComdatSelector | O::LinkerOptions | O::ModuleFlags => {

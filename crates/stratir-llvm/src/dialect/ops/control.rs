@@ -1,14 +1,14 @@
-//! Branches, calls and returns.
+//! Branches and returns.
 
 use std::ops::Range;
 
 use stratir::prelude::*;
 use stratir_dialects::cf::{Case, switch};
-use stratir_ir::interfaces::{self, Branch, Callee};
+use stratir_ir::interfaces::Branch;
 
 use crate::dialect::constraints::Compatible;
-use crate::dialect::syntax::{self, SwitchCases};
-use crate::dialect::{CConv, FastmathFlags, Func, Function, LoopAnnotation, MemoryAccess, TailCallKind, verify};
+use crate::dialect::syntax::SwitchCases;
+use crate::dialect::{LoopAnnotation, verify};
 
 /// Goes to another block.
 #[op(
@@ -140,112 +140,3 @@ pub struct Return {
 /// Says that control never gets here.
 #[op("llvm.unreachable", traits(Terminator), format = "attr-dict")]
 pub struct Unreachable {}
-
-/// Calls a function by name, or through a pointer. A call to a variadic function states that function's type.
-///
-/// ```mlir
-/// %y = llvm.call @sqrtf(%x) : (f32) -> f32
-/// llvm.call %callback(%y) : !llvm.ptr, (f32) -> ()
-/// %n = llvm.call @printf(%format, %i) vararg(!llvm.func<i32 (ptr, ...)>) : (!llvm.ptr, i32) -> i32
-/// ```
-#[op(
-    "llvm.call",
-    interfaces(interfaces::Call),
-    parse = syntax::parse_call,
-    print = syntax::print_call,
-    verify = verify::call,
-    verify_symbols = verify::callee
-)]
-pub struct Call {
-    /// The type of the callee, if that is variadic.
-    var_callee_type: Option<Property<TypeOf<Function>>>,
-    /// The function; without it, the first operand points to one.
-    callee: Option<Property<FlatSymbol>>,
-    callee_operands: Vec<Operand<Compatible>>,
-    #[name("fastmathFlags")]
-    #[default(FastmathFlags::NONE)]
-    fastmath_flags: Property<FastmathFlags>,
-    #[name("CConv")]
-    #[default(CConv::C)]
-    cconv: Property<CConv>,
-    #[name("TailCallKind")]
-    #[default(TailCallKind::None)]
-    tail_call_kind: Property<TailCallKind>,
-    memory_effects: Option<Property<MemoryAccess>>,
-    convergent: Property<Flag>,
-    no_unwind: Property<Flag>,
-    will_return: Property<Flag>,
-    /// The operands of all bundles, in a row.
-    op_bundle_operands: Vec<Operand<Compatible>>,
-    #[default(Vec::new())]
-    op_bundle_sizes: Property<Vec<i32>>,
-    op_bundle_tags: Option<Property<ArrayOf<Name>>>,
-    arg_attrs: Option<Property<ArrayOf<Dictionary>>>,
-    res_attrs: Option<Property<ArrayOf<Dictionary>>>,
-    no_inline: Property<Flag>,
-    always_inline: Property<Flag>,
-    inline_hint: Property<Flag>,
-    result: Option<Output<Compatible>>,
-}
-
-impl Call {
-    /// Calls the function of that name, which is not variadic and gives `result`.
-    #[track_caller]
-    pub fn named(builder: &mut impl Build, name: Name, result: Option<Type>, arguments: &[Value]) -> Self {
-        let call = Self::create(builder, result, arguments, &[]);
-        call.set_callee(builder, Some(name));
-        call
-    }
-
-    /// Calls `func`, variadic or not, by its calling convention.
-    #[track_caller]
-    pub fn to(builder: &mut impl Build, func: Func, arguments: &[Value]) -> Self {
-        let call = Self::with_signature(builder, func.function_type(builder), arguments);
-        let (name, convention) = (func.sym_name(builder), func.cconv(builder));
-        call.set_callee(builder, Some(name));
-        call.set_cconv(builder, convention);
-        call
-    }
-
-    /// Calls through `pointer` a function whose type is `signature`, a [`Function`].
-    #[track_caller]
-    pub fn indirect(builder: &mut impl Build, signature: Type, pointer: Value, arguments: &[Value]) -> Self {
-        Self::with_signature(builder, signature, &[&[pointer], arguments].concat())
-    }
-
-    #[track_caller]
-    fn with_signature(builder: &mut impl Build, signature: Type, operands: &[Value]) -> Self {
-        let function = signature.downcast::<Function>(builder).expect("the signature of a call is a `!llvm.func`");
-        let (result, is_variadic) = (function.returned(builder), function.is_variadic);
-        let call = Self::create(builder, result, operands, &[]);
-        call.set_var_callee_type(builder, is_variadic.then_some(signature));
-        call
-    }
-
-    /// The values passed, without the pointer of an indirect call.
-    pub fn arguments(self, ir: &Ir) -> Values {
-        self.callee_operands(ir).into_iter().skip(self.callee(ir).is_none().into()).collect()
-    }
-}
-
-impl interfaces::Call for Call {
-    fn callee(&self, ir: &Ir) -> Callee {
-        match Call::callee(*self, ir) {
-            Some(name) => Callee::Symbol(Attribute::symbol(ir, name)),
-            None => Callee::Value(self.operand(ir, 0)),
-        }
-    }
-
-    fn arguments(&self, ir: &Ir) -> Values {
-        Call::arguments(*self, ir)
-    }
-}
-
-/// The tag and the operands of each operand bundle of a call or an assumption.
-pub(crate) fn bundles(op: Op, ir: &Ir) -> Vec<(Name, Values)> {
-    let Some(tags) = op.property(ir, "op_bundle_tags").and_then(|tags| tags.as_array(ir)) else { return Vec::new() };
-    let sizes = op.property(ir, "op_bundle_sizes").and_then(|sizes| sizes.as_i32_array(ir));
-    let mut operands = op.values(ir, Field::Operand(1)).into_iter();
-    let tagged = tags.iter().filter_map(|tag| tag.as_name(ir)).zip(sizes.into_iter().flatten());
-    tagged.map(|(tag, size)| (tag, operands.by_ref().take(size as usize).collect())).collect()
-}

@@ -2,15 +2,21 @@
 
 mod aggregates;
 mod arithmetic;
+mod calls;
 mod constants;
 mod control;
+mod exceptions;
+mod labels;
 mod memory;
 mod symbols;
 
 pub use self::aggregates::*;
 pub use self::arithmetic::*;
+pub use self::calls::*;
 pub use self::constants::*;
 pub use self::control::*;
+pub use self::exceptions::*;
+pub use self::labels::*;
 pub use self::memory::*;
 pub use self::symbols::*;
 

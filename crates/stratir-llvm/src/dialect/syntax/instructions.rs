@@ -3,9 +3,8 @@
 use stratir::prelude::*;
 use stratir_dialects::cf::switch;
 
-use super::{parse_keyword, print_keyword};
-use crate::dialect::ops::{bundles, member_at};
-use crate::dialect::{Alloca, CConv, Call, Gep, GepIndex, TailCallKind, Void};
+use crate::dialect::ops::member_at;
+use crate::dialect::{Alloca, Array, Gep, GepIndex, IndirectBr, Landingpad};
 
 /// A keyword in quotes.
 pub struct Quoted;
@@ -91,41 +90,59 @@ impl Directive for SwitchCases {
     }
 }
 
-/// `["tag"(%a, %b : t, u), "other"()]`, if there are any; the fields are the operands, their types, the sizes and
-/// the tags.
-pub struct Bundles;
+/// `[^a, ^b(%x : f32)]`, a block to a line.
+pub struct Destinations;
 
-impl Directive for Bundles {
-    fn parse(parser: &mut OpParser, fields: &[Field]) -> Result<()> {
-        let (mut tags, mut sizes) = (Vec::new(), Vec::new());
-        if parser.at("[") {
-            parser.each("[", "]", |parser| {
-                tags.push(parser.string()?);
-                if !parser.at("(") {
-                    return Err(parser.expected("`(`"));
-                }
-                parser.successor_operands(fields[0]).map(|count| sizes.push(count as i32))
-            })?;
-        }
-        parser.set::<Vec<i32>>(fields[2], sizes);
-        if !tags.is_empty() {
-            parser.set::<ArrayOf<Name>>(fields[3], tags);
-        }
+impl Directive for Destinations {
+    fn parse(parser: &mut OpParser, _: &[Field]) -> Result<()> {
+        let mut sizes = Vec::new();
+        parser.each("[", "]", |parser| {
+            parser.successor(IndirectBr::DESTINATIONS)?;
+            parser.successor_operands(IndirectBr::SUCC_OPERANDS).map(|count| sizes.push(count as i32))
+        })?;
+        parser.set::<Vec<i32>>(IndirectBr::INDBR_OPERAND_SEGMENTS, sizes);
         Ok(())
     }
 
     fn print(op: Op, ir: &Ir, printer: &mut Printer, _: &[Field]) {
-        let bundles = bundles(op, ir);
-        if !bundles.is_empty() {
-            printer.put(" [");
-            printer.separated(bundles, |printer, (tag, operands)| {
-                printer.put((tag.attribute(), "(", &operands, (!operands.is_empty()).then_some(" : ")));
-                printer.types_of(&operands);
-                printer.put(")");
-            });
-            printer.put("]");
+        printer.put("[");
+        for (index, (block, values)) in IndirectBr::wrap(op).edges(ir).into_iter().enumerate() {
+            printer.put((index > 0).then_some(","));
+            printer.newline();
+            printer.successor(block, &values);
         }
+        if op.successor_count(ir) > 0 {
+            printer.newline();
+        }
+        printer.put("]");
     }
+}
+
+pub fn parse_landingpad(parser: &mut OpParser) -> Result<()> {
+    let cleanup = parser.eat("cleanup").then_some(Attribute::UNIT);
+    parser.set_property(Landingpad::CLEANUP, cleanup);
+    while parser.eat("(") {
+        if !parser.eat("catch") && !parser.eat("filter") {
+            return Err(parser.expected("`catch` or `filter`"));
+        }
+        let clause = parser.operand()?;
+        let ty = parser.between(":", ")", Parser::ty)?;
+        parser.add_operands(Landingpad::CLAUSES, [clause]);
+        parser.add_types(Landingpad::CLAUSES, [ty]);
+    }
+    parser.attributes()?;
+    parser.expect(":")?;
+    parser.field_types(Landingpad::RES)
+}
+
+pub fn print_landingpad(op: Landingpad, ir: &Ir, printer: &mut Printer) {
+    printer.put((op.cleanup(ir).then_some(" cleanup"), " "));
+    for clause in op.clauses(ir) {
+        let ty = clause.ty(ir);
+        printer.put((if ty.is::<Array>(ir) { "(filter " } else { "(catch " }, clause, " : ", ty, ") "));
+    }
+    printer.attributes(op, &[Landingpad::CLEANUP]);
+    printer.put((": ", op.res(ir).ty(ir)));
 }
 
 pub fn parse_alloca(parser: &mut OpParser) -> Result<()> {
@@ -153,96 +170,4 @@ pub fn print_alloca(op: Alloca, ir: &Ir, printer: &mut Printer) {
     let shown = [Alloca::INALLOCA, Alloca::ELEM_TYPE, Alloca::ALIGNMENT];
     printer.attributes(op, if op.alignment(ir) == Some(0) { &shown } else { &shown[..2] });
     printer.put((" : (", op.array_size(ir).ty(ir), ") -> ", op.res(ir).ty(ir)));
-}
-
-const CALL_BUNDLES: [Field; 4] =
-    [Call::OP_BUNDLE_OPERANDS, Call::OP_BUNDLE_OPERANDS, Call::OP_BUNDLE_SIZES, Call::OP_BUNDLE_TAGS];
-
-pub fn parse_call(parser: &mut OpParser) -> Result<()> {
-    parse_keyword(parser, Call::CCONV, CConv::C);
-    parse_keyword(parser, Call::TAIL_CALL_KIND, TailCallKind::None);
-    let is_indirect = parser.at_operand();
-    if is_indirect {
-        let pointer = parser.operand()?;
-        parser.add_operands(Call::CALLEE_OPERANDS, [pointer]);
-    } else {
-        let name = parser.symbol_name()?;
-        parser.set::<FlatSymbol>(Call::CALLEE, name);
-    }
-    let arguments = parser.between("(", ")", Parser::operands)?;
-    parser.add_operands(Call::CALLEE_OPERANDS, arguments);
-    if parser.eat("vararg") {
-        let signature = parser.between("(", ")", Parser::ty)?;
-        parser.set::<Type>(Call::VAR_CALLEE_TYPE, signature);
-    }
-    Bundles::parse(parser, &CALL_BUNDLES)?;
-    parser.attributes()?;
-    parser.expect(":")?;
-    if is_indirect {
-        let pointer = parser.ty()?;
-        parser.add_types(Call::CALLEE_OPERANDS, [pointer]);
-        if !parser.eat(",") {
-            return Err(parser.op_error("calls through a pointer, so its types are written `!llvm.ptr, (…) -> …`"));
-        }
-    }
-    parse_call_types(parser)
-}
-
-/// `(i32 {attributes}, f32) -> (i1 {attributes})`
-fn parse_call_types(parser: &mut OpParser) -> Result<()> {
-    let context = parser.context();
-    let entry = |parser: &mut Parser| Ok((parser.ty()?, parser.optional_dictionary()?));
-    let arguments = parser.list("(", ")", entry)?;
-    parser.expect("->")?;
-    let results =
-        if parser.at("(") { parser.list("(", ")", entry)? } else { vec![(parser.ty()?, Dictionary::default())] };
-    if results.len() > 1 || results.iter().any(|result| result.0.is::<Void>(context)) {
-        return Err(parser.op_error("gives one value or none, which is written `-> ()`"));
-    }
-    for (entries, values, property) in
-        [(arguments, Call::CALLEE_OPERANDS, Call::ARG_ATTRS), (results, Call::RESULT, Call::RES_ATTRS)]
-    {
-        parser.add_types(values, entries.iter().map(|entry| entry.0));
-        if entries.iter().any(|entry| !entry.1.is_empty()) {
-            parser.set::<ArrayOf<Dictionary>>(property, entries.into_iter().map(|entry| entry.1).collect());
-        }
-    }
-    Ok(())
-}
-
-pub fn print_call(call: Call, ir: &Ir, printer: &mut Printer) {
-    print_keyword(printer, call.cconv(ir), CConv::C);
-    print_keyword(printer, call.tail_call_kind(ir), TailCallKind::None);
-    let (arguments, pointer) = (call.arguments(ir), call.callee(ir).is_none().then(|| call.operand(ir, 0)));
-    printer.put((" ", pointer));
-    call.callee(ir).into_iter().for_each(|name| printer.symbol_name(name));
-    printer.put(("(", &arguments, ")", call.var_callee_type(ir).map(|signature| (" vararg(", signature, ")"))));
-    Bundles::print(*call, ir, printer, &CALL_BUNDLES);
-    let shown = [
-        Call::CCONV,
-        Call::TAIL_CALL_KIND,
-        Call::CALLEE,
-        Call::VAR_CALLEE_TYPE,
-        Call::OP_BUNDLE_SIZES,
-        Call::OP_BUNDLE_TAGS,
-        Call::ARG_ATTRS,
-        Call::RES_ATTRS,
-    ];
-    printer.attributes(call, &shown);
-    printer.put((" : ", pointer.map(|pointer| (pointer.ty(ir), ", ")), "("));
-    let argument_attributes = call.arg_attrs(ir).unwrap_or_default();
-    printer.separated(arguments.iter().enumerate(), |printer, (index, argument)| {
-        printer.put(argument.ty(ir));
-        printer.optional_dictionary(argument_attributes.get(index).unwrap_or(Dictionary::EMPTY));
-    });
-    printer.put(") -> ");
-    match (call.result(ir), call.res_attrs(ir).unwrap_or_default().first()) {
-        (None, _) => printer.put("()"),
-        (Some(result), Some(attributes)) if !attributes.is_empty() => {
-            printer.put(("(", result.ty(ir)));
-            printer.optional_dictionary(attributes);
-            printer.put(")");
-        }
-        (Some(result), _) => printer.put(result.ty(ir)),
-    }
 }

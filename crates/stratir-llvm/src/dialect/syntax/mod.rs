@@ -1,5 +1,6 @@
 //! The syntax that formats cannot state.
 
+mod calls;
 mod instructions;
 mod symbols;
 pub mod types;
@@ -7,6 +8,7 @@ pub mod types;
 use stratir::prelude::*;
 use stratir_ir::text::TokenKind;
 
+pub use self::calls::*;
 pub use self::instructions::*;
 pub use self::symbols::*;
 

@@ -158,81 +158,56 @@ pub fn return_(op: Return, ir: &Ir) -> Result<()> {
     Err(error.note(func.location(ir), "the function is declared here"))
 }
 
-fn or_nothing(context: &Context, ty: Option<Type>) -> String {
+pub(super) fn or_nothing(context: &Context, ty: Option<Type>) -> String {
     ty.map_or("nothing".to_owned(), |ty| format!("`{}`", ty.display(context)))
 }
 
-pub fn bundles(op: Op, ir: &Ir) -> Result<()> {
-    let sizes = op.property(ir, "op_bundle_sizes").and_then(|sizes| sizes.as_i32_array(ir)).into_iter().flatten();
-    let tags = op.property(ir, "op_bundle_tags").and_then(|tags| tags.as_array(ir)).map_or(0, <[_]>::len);
-    let (count, operands) = (sizes.clone().count(), op.field_range(ir, Field::Operand(1)).len());
-    let total: Option<usize> = sizes.map(|size| usize::try_from(size).ok()).sum();
-    ensure!(total == Some(operands), op, ir, "needs `op_bundle_sizes` to add up to {operands}");
-    ensure!(tags == count, op, ir, "has {count} operand bundles, but {tags} tags");
-    Ok(())
-}
-
-fn call_fits(call: Call, ir: &Ir, function: &Function) -> Result<()> {
-    let arguments = call.arguments(ir);
-    let (given, wanted, more) = (arguments.len(), function.parameters.len(), function.is_variadic);
-    let at_least = if more { "at least " } else { "" };
+pub fn indirect_branch(op: IndirectBr, ir: &Ir) -> Result<()> {
+    let (sizes, count, operands) = (op.indbr_operand_segments(ir), op.successor_count(ir), op.operand_count(ir) - 1);
+    let total: Option<usize> = sizes.iter().map(|&size| usize::try_from(size).ok()).sum();
     ensure!(
-        given == wanted || more && given > wanted,
-        call,
+        sizes.len() == count && total == Some(operands),
+        op,
         ir,
-        "passes {given} arguments, but the callee takes {at_least}{wanted}"
-    );
-    for (index, (argument, &wanted)) in arguments.iter().zip(&function.parameters).enumerate() {
-        let given = argument.ty(ir);
-        ensure!(
-            given == wanted,
-            call,
-            ir,
-            "passes `{}` as argument #{index}, a `{}`",
-            given.display(ir),
-            wanted.display(ir)
-        );
-    }
-    let (taken, returned) = (call.result(ir).map(|value| value.ty(ir)), function.returned(ir));
-    ensure!(
-        taken == returned,
-        call,
-        ir,
-        "gives {}, but the callee returns {}",
-        or_nothing(ir, taken),
-        or_nothing(ir, returned)
+        "needs {count} sizes in `indbr_operand_segments`, which add up to {operands}"
     );
     Ok(())
 }
 
-pub fn call(call: Call, ir: &Ir) -> Result<()> {
-    if call.callee(ir).is_none() {
-        let has_pointer = call.callee_operands(ir).first().is_some_and(|callee| callee.ty(ir).is::<Pointer>(ir));
-        ensure!(has_pointer, call, ir, "needs the name of a function, or a pointer to one as its first operand");
-    }
-    if let Some(function) = call.var_callee_type(ir).and_then(|ty| ty.downcast::<Function>(ir)) {
-        ensure!(function.is_variadic, call, ir, "needs a variadic type in `vararg(…)`");
-        call_fits(call, ir, function)?;
-    }
-    bundles(*call, ir)
+pub fn block_address(op: BlockAddress, ir: &Ir, symbols: &mut SymbolTables) -> Result<()> {
+    let reference = op.block_addr(ir);
+    let name = reference.function_name(ir).ok_or_else(|| op.error(ir, "needs a symbol such as `@f` as `function`"))?;
+    let (target, name, id) = (symbols.require(ir, *op, name)?, name.as_str(ir), reference.tag.id);
+    ensure!(target.is::<Func>(ir), op, ir, "needs a `llvm.func`, but @{name} is a `{}`", target.name(ir));
+    let mut tags = target.region(ir, 0).ops(ir).filter_map(|op| op.cast::<BlockTag>(ir));
+    ensure!(tags.any(|tag| tag.tag(ir).id == id), op, ir, "finds no `llvm.blocktag <id = {id}>` in @{name}");
+    Ok(())
 }
 
-pub fn callee(call: Call, ir: &Ir, symbols: &mut SymbolTables) -> Result<()> {
-    let Some(name) = call.callee(ir) else { return Ok(()) };
-    let (target, name) = (symbols.require(ir, *call, name)?, name.as_str(ir));
-    let check = || {
-        let Some(func) = target.cast::<Func>(ir) else {
-            return Err(call.error(ir, format_args!("needs a `llvm.func`, but @{name} is a `{}`", target.name(ir))));
+/// What the ops of one function must agree on: tags differ, and exceptions have one type.
+pub fn function_body(func: Func, ir: &Ir) -> Result<()> {
+    let (mut tags, mut exception) = (foldhash::HashMap::default(), None);
+    for op in func.region(ir, 0).ops(ir) {
+        if let Some(BlockId { id }) =
+            op.cast::<BlockTag>(ir).and_then(|op| op.field_attribute(ir, BlockTag::TAG)?.downcast(ir)).cloned()
+            && let Some(first) = tags.insert(id, op)
+        {
+            let error = op.error(ir, format_args!("has the id {id}, which another in its function has"));
+            return Err(error.note(first.location(ir), "this is the other"));
+        }
+        let types = match op {
+            _ if op.is::<Landingpad>(ir) => op.result_types(ir),
+            _ if op.is::<Resume>(ir) => op.operand_types(ir),
+            _ => continue,
         };
-        let is_stated = !func.ty(ir).is_variadic || call.var_callee_type(ir).is_some();
-        ensure!(
-            is_stated,
-            call,
-            ir,
-            "calls a variadic function, so it needs `vararg({})`",
-            func.function_type(ir).display(ir)
-        );
-        call_fits(call, ir, func.ty(ir))
-    };
-    check().map_err(|error| error.note(target.location(ir), "the callee is declared here"))
+        if let Some(&ty) = types.first()
+            && let first = *exception.get_or_insert(ty)
+            && first != ty
+        {
+            let (first, ty) = (first.display(ir), ty.display(ir));
+            let error = func.error(ir, format_args!("has exceptions of two types, `{first}` and `{ty}`"));
+            return Err(error.note(op.location(ir), "this op has the second"));
+        }
+    }
+    Ok(())
 }

@@ -25,7 +25,7 @@ pub fn func(func: Func, ir: &Ir) -> Result<()> {
     if let Some(ty) = signature.parameters.iter().find(|&&ty| !FirstClass::accepts(ir, ty)) {
         return Err(func.error(ir, format_args!("cannot take `{}`, as LLVM cannot", ty.display(ir))));
     }
-    Ok(())
+    super::function_body(func, ir)
 }
 
 /// Checks an attribute whose name starts with `llvm.`, on an op of any dialect.
