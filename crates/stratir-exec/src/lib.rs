@@ -32,6 +32,7 @@
 
 mod cranelift;
 mod engine;
+mod expand;
 mod libcalls;
 mod llvm;
 mod platform;

@@ -11,7 +11,7 @@ use stratir_llvm::dialect::{FCmpPredicate, Intrinsic, Opcode, RoundingMode};
 
 use super::emit::{Emitter, Lane, Lanes, Rule};
 use super::integer::Sign::{self, Signed, Unsigned};
-use super::shape::Scalar;
+use super::shape::{Scalar, Shape};
 
 macro_rules! instruction {
     ($name:ident $($index:literal)*) => {
@@ -59,7 +59,23 @@ fn intrinsic_rule(intrinsic: Intrinsic) -> Option<Rule> {
         Intrinsic::CopySign => |e, x, _| e.copy_sign(x[0], x[1]),
         Intrinsic::Fma => |e, x, _| e.fused(x),
         Intrinsic::FMulAdd => |e, x, _| e.multiply_add(x),
-        Intrinsic::PowI => |e, x, _| e.integer_power(x[0], x[1]),
+        Intrinsic::PowI => |e, x, _| {
+            let exponent = e.c_exponent(x[1]);
+            e.libm(["__powisf2", "__powidf2"], &[x[0], exponent])
+        },
+        Intrinsic::LoadExp => |e, x, _| {
+            let exponent = e.c_exponent(x[1]);
+            e.libm(["ldexpf", "ldexp"], &[x[0], exponent])
+        },
+        Intrinsic::ConstrainedFPExt => |e, x, to| e.convert(x[0], to),
+        Intrinsic::Lround | Intrinsic::Llround => |e, x, to| {
+            let whole = e.libm(["roundf", "round"], x);
+            e.float_to_integer(Signed, whole, to)
+        },
+        Intrinsic::Lrint | Intrinsic::Llrint => |e, x, to| {
+            let whole = e.compute(x, |e, x| e.ins().nearest(x[0].value));
+            e.float_to_integer(Signed, whole, to)
+        },
         Intrinsic::Sin => libm!("sin"),
         Intrinsic::Cos => libm!("cos"),
         Intrinsic::Tan => libm!("tan"),
@@ -158,17 +174,23 @@ impl Emitter<'_> {
         self.compute(operands, |e, x| e.library(version(names, x[0]), x, x[0].scalar).value)
     }
 
-    fn integer_power(&mut self, x: Lane, mut exponent: Lane) -> Lane {
+    /// The `int` that the library takes. The last bit is kept, since it decides the sign of a power.
+    fn c_exponent(&mut self, mut exponent: Lane) -> Lane {
         if exponent.scalar.width() > 32 {
-            // The library takes an `int`. The last bit is kept, since it decides the sign.
             let [least, most, one] = [-1 << 30, 1 << 30, 1i128].map(|it| self.constant(exponent.scalar, it as u128));
             let parity = self.and(exponent, one);
             exponent = self.pick(IntCC::SignedGreaterThan, exponent, least);
             exponent = self.pick(IntCC::SignedLessThan, exponent, most);
             exponent = self.or(exponent, parity);
         }
-        let exponent = self.extend(Signed, exponent, Scalar::INT);
-        self.libm(["__powisf2", "__powidf2"], &[x, exponent])
+        self.extend(Signed, exponent, Scalar::INT)
+    }
+
+    /// The library gives the exponent through `slot`.
+    pub fn fraction_and_exponent(&mut self, x: Lane, to: Scalar, slot: clif::Value) -> (Lane, Lane) {
+        let fraction = self.libm(["frexpf", "frexp"], &[x, Scalar::POINTER.of(slot)]);
+        let exponent = self.load(&Shape::scalar(Scalar::INT), slot)[0];
+        (fraction, self.extend(Signed, exponent, to))
     }
 
     pub fn sine_and_cosine(&mut self, x: Lane) -> (Lane, Lane) {
@@ -267,10 +289,15 @@ impl Emitter<'_> {
         self.and(marked, kept)
     }
 
-    fn integer_to_float(&mut self, sign: Sign, x: Lane, to: Scalar) -> Lane {
+    /// An `f64` that rounds to any narrower format as `x` itself would.
+    pub fn integer_to_odd_double(&mut self, sign: Sign, x: Lane) -> Lane {
+        let x = if x.scalar.width() > f64::MANTISSA_DIGITS { self.round_to_odd(sign, x) } else { x };
+        self.integer_to_float(sign, x, Scalar::F64)
+    }
+
+    pub fn integer_to_float(&mut self, sign: Sign, x: Lane, to: Scalar) -> Lane {
         if to.is_half() {
-            let x = if x.scalar.width() > f64::MANTISSA_DIGITS { self.round_to_odd(sign, x) } else { x };
-            let exact = self.integer_to_float(sign, x, Scalar::F64);
+            let exact = self.integer_to_odd_double(sign, x);
             return self.convert(exact, to);
         }
         if x.scalar.register() == I128 {

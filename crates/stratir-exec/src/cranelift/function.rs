@@ -9,15 +9,15 @@ use foldhash::HashMap;
 use smallvec::{SmallVec, smallvec};
 use stratir_ir::traits::Pure;
 use stratir_ir::{Block, Diagnostic, DominatorTree, Ir, Op, OpKind, Result, Type, Value};
-use stratir_llvm::dialect::{self as llvm, Intrinsic, Opcode};
+use stratir_llvm::dialect::{self as llvm, Opcode};
 
 use super::call::Convention;
 use super::emit::{Emitter, Lane, Lanes, Rule};
-use super::integer::{Checked, Sign};
+use super::integer::Sign;
 use super::memory::Frame;
 use super::program::{Symbols, Target};
 use super::shape::{Scalar, Shape, Shapes};
-use super::{data, float, integer, unsupported, vector};
+use super::{data, float, integer, unsupported};
 
 /// Cranelift wants each trap to have a code, and nothing here tells them apart.
 pub(super) const TRAP: TrapCode = TrapCode::unwrap_user(1);
@@ -99,21 +99,7 @@ impl Translator<'_, '_> {
             Opcode::Unreachable => _ = self.e.ins().trap(TRAP),
             Opcode::Store => self.store(typed(ir, op))?,
             Opcode::Fence => _ = self.e.ins().fence(),
-            Opcode::Intrinsic(Intrinsic::Memcpy) => self.copy(op, "memcpy"),
-            Opcode::Intrinsic(Intrinsic::Memmove) => self.copy(op, "memmove"),
-            Opcode::Intrinsic(Intrinsic::Memset) => self.fill(op),
-            Opcode::Intrinsic(Intrinsic::StackRestore) => self.release_down_to(self.lane(op, 0).value),
-            Opcode::Intrinsic(Intrinsic::Assume | Intrinsic::Prefetch | Intrinsic::VaEnd) => {}
-            Opcode::Intrinsic(Intrinsic::VaCopy) => self.e.copy_list(self.lane(op, 0).value, self.lane(op, 1).value)?,
-            Opcode::Intrinsic(Intrinsic::VaStart) => {
-                let list = convention.variadic.ok_or_else(|| op.error(ir, "is in a function that is not variadic"))?;
-                self.e.start_list(self.lane(op, 0).value, list);
-            }
-            Opcode::Intrinsic(Intrinsic::DebugTrap) => _ = self.e.ins().debugtrap(),
-            Opcode::Intrinsic(Intrinsic::Trap) => {
-                let always = self.e.constant(Scalar::BOOL, 1);
-                self.e.ins().trapnz(always.value, TRAP);
-            }
+            Opcode::Intrinsic(it) if op.result_count(ir) == 0 => self.intrinsic_effect(op, it, convention)?,
             _ => {
                 let lanes = self.result(op, opcode)?;
                 if op.result_count(ir) > 0 {
@@ -175,31 +161,6 @@ impl Translator<'_, '_> {
             Opcode::Call => self.call(typed(ir, op))?,
             Opcode::Intrinsic(intrinsic) => self.intrinsic_result(op, intrinsic)?,
             _ => return Err(refusal(ir, op)),
-        })
-    }
-
-    fn intrinsic_result(&mut self, op: Op, intrinsic: Intrinsic) -> Result<Lanes> {
-        let ir = self.ir;
-        Ok(match intrinsic {
-            Intrinsic::Expect => self.operand(op, 0),
-            Intrinsic::StackSave => smallvec![self.newest_alloca()],
-            Intrinsic::SAddWithOverflow => self.checked(op, Sign::Signed, Checked::Add),
-            Intrinsic::UAddWithOverflow => self.checked(op, Sign::Unsigned, Checked::Add),
-            Intrinsic::SSubWithOverflow => self.checked(op, Sign::Signed, Checked::Sub),
-            Intrinsic::USubWithOverflow => self.checked(op, Sign::Unsigned, Checked::Sub),
-            Intrinsic::SMulWithOverflow => self.checked(op, Sign::Signed, Checked::Mul),
-            Intrinsic::UMulWithOverflow => self.checked(op, Sign::Unsigned, Checked::Mul),
-            Intrinsic::Sincos => self.pairs(op, |e, x| e.sine_and_cosine(x[0])),
-            Intrinsic::IsFPClass => {
-                let classes = typed::<llvm::IsFPClass>(ir, op).bit(ir);
-                self.lanewise(op, |e, x| e.is_in_class(x[0], classes))
-            }
-            Intrinsic::ConstrainedFPTrunc => {
-                let mode = typed::<llvm::ConstrainedFPTrunc>(ir, op).roundingmode(ir);
-                let to = Scalar::new(ir, op.result(ir, 0).ty(ir))?;
-                self.lanewise(op, |e, x| e.narrow(x[0], to, mode))
-            }
-            _ => self.reduce(op, vector::reduction(intrinsic).ok_or_else(|| refusal(ir, op))?),
         })
     }
 
@@ -267,17 +228,6 @@ impl Translator<'_, '_> {
         (0..count).map(lane).collect()
     }
 
-    /// [`Self::lanewise`] for a result that is a struct of two.
-    fn pairs(&mut self, op: Op, map: impl FnMut(&mut Emitter, &[Lane]) -> (Lane, Lane)) -> Lanes {
-        let (mut first, second): (Lanes, Lanes) = self.lanewise(op, map);
-        first.extend(second);
-        first
-    }
-
-    fn checked(&mut self, op: Op, sign: Sign, operation: Checked) -> Lanes {
-        self.pairs(op, |e, x| e.checked(sign, operation, x[0], x[1]))
-    }
-
     fn constant(&mut self, op: llvm::Constant) -> Result<Lanes> {
         let (ir, shape) = (self.ir, self.result_shape(*op)?);
         let image = data::constant(ir, self.symbols, op)?;
@@ -333,7 +283,7 @@ impl Translator<'_, '_> {
     }
 }
 
-fn refusal(ir: &Ir, op: Op) -> Diagnostic {
+pub(super) fn refusal(ir: &Ir, op: Op) -> Diagnostic {
     unsupported(format_args!("`{}`", op.name(ir)))
 }
 

@@ -58,6 +58,17 @@ fn intrinsic_rule(intrinsic: Intrinsic) -> Option<Rule> {
         Intrinsic::SAddSat => |e, x, _| e.saturating(Signed, Checked::Add, x[0], x[1]),
         Intrinsic::USubSat => |e, x, _| e.saturating(Unsigned, Checked::Sub, x[0], x[1]),
         Intrinsic::SSubSat => |e, x, _| e.saturating(Signed, Checked::Sub, x[0], x[1]),
+        Intrinsic::UShlSat => |e, x, _| e.saturating_shift(Unsigned, x[0], x[1]),
+        Intrinsic::SShlSat => |e, x, _| e.saturating_shift(Signed, x[0], x[1]),
+        Intrinsic::UCmp => |e, x, to| e.three_way(IntCC::UnsignedLessThan, x[0], x[1], to),
+        Intrinsic::SCmp => |e, x, to| e.three_way(IntCC::SignedLessThan, x[0], x[1], to),
+        Intrinsic::PtrMask => |e, x, to| {
+            // A narrow mask leaves the high bits alone.
+            let cleared = e.not(x[1]);
+            let cleared = e.resize(cleared, to);
+            let kept = e.not(cleared);
+            e.and(x[0], kept)
+        },
         Intrinsic::Fshl => |e, x, _| e.funnel_shift(x[0], x[1], x[2], true),
         Intrinsic::Fshr => |e, x, _| e.funnel_shift(x[0], x[1], x[2], false),
         Intrinsic::Abs => |e, x, _| e.magnitude(x[0]),
@@ -316,6 +327,21 @@ impl Emitter<'_> {
         let floors = (sign, operation) == (Unsigned, Checked::Sub);
         let limit = if floors { self.constant(x.scalar, 0) } else { self.limit(sign, x) };
         self.select(overflowed, limit, result)
+    }
+
+    fn saturating_shift(&mut self, sign: Sign, x: Lane, count: Lane) -> Lane {
+        let shifted = self.shift_left(x, count);
+        let back = self.shift_right(sign, shifted, count);
+        let (fits, limit) = (self.compare(IntCC::Equal, back, x), self.limit(sign, x));
+        self.select(fits, shifted, limit)
+    }
+
+    fn three_way(&mut self, less: IntCC, x: Lane, y: Lane, to: Scalar) -> Lane {
+        let [above, below] = [(y, x), (x, y)].map(|(x, y)| {
+            let holds = self.compare(less, x, y);
+            self.resize(holds, to)
+        });
+        self.sub(above, below)
     }
 
     fn funnel_shift(&mut self, high: Lane, low: Lane, count: Lane, left: bool) -> Lane {

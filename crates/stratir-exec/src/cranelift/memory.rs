@@ -34,6 +34,8 @@ pub(super) struct Frame {
     on_stack: HashMap<Op, u64>,
     /// If there are others, the address of a pointer to the newest. Each starts with a pointer to the one before.
     newest: Option<clif::Value>,
+    /// See [`Translator::spare_slot`].
+    pub spare: Option<clif::StackSlot>,
 }
 
 impl Translator<'_, '_> {
@@ -139,14 +141,21 @@ impl Translator<'_, '_> {
         Ok(self.e.repack(&[scalar.of(old)], &whole, &shape.parts))
     }
 
+    /// The length of a copy or a fill, which is a property of the inline ones.
+    fn length(&mut self, op: Op) -> Lane {
+        match op.property(self.ir, "len").and_then(|length| length.as_integer(self.ir)) {
+            Some(length) => self.e.constant(Scalar::WORD, length.to_u128().unwrap_or(u128::MAX)),
+            None => self.e.resize(self.lane(op, 2), Scalar::WORD),
+        }
+    }
+
     pub fn fill(&mut self, op: Op) {
-        let (byte, length) =
-            (self.e.resize(self.lane(op, 1), Scalar::INT), self.e.resize(self.lane(op, 2), Scalar::WORD));
+        let (byte, length) = (self.e.resize(self.lane(op, 1), Scalar::INT), self.length(op));
         self.e.library_call("memset", &[self.lane(op, 0), byte, length], None);
     }
 
     pub fn copy(&mut self, op: Op, function: &'static str) {
-        let (to, from, length) = (self.lane(op, 0), self.lane(op, 1), self.e.resize(self.lane(op, 2), Scalar::WORD));
+        let (to, from, length) = (self.lane(op, 0), self.lane(op, 1), self.length(op));
         let is_volatile = op.property(self.ir, "isVolatile").and_then(|it| it.as_bool()) == Some(true);
         if let Some(length) = self.e.known(length).filter(|&length| length <= MAX_INLINE_COPY && !is_volatile) {
             self.e.copy(to.value, from.value, length);

@@ -8,7 +8,7 @@
 //! | --- | --- |
 //! | `layout`, `shape` | the lanes of a type, and where they lie in memory |
 //! | `emit`, `integer`, `float` | arithmetic on single lanes; these know nothing of ops |
-//! | `function`, `call`, `variadic`, `memory`, `vector` | the ops of a function |
+//! | `function`, `call`, `variadic`, `memory`, `masked`, `vector`, `intrinsic` | the ops of a function |
 //! | `data` | constants and the initializers of globals, as bytes |
 //! | `program` | compiling all functions, and handing them to any Cranelift module |
 //! | `jit` | placing them in this process |
@@ -22,8 +22,10 @@ mod emit;
 mod float;
 mod function;
 mod integer;
+mod intrinsic;
 mod jit;
 mod layout;
+mod masked;
 mod memory;
 mod object;
 mod program;

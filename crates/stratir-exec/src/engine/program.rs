@@ -71,6 +71,7 @@ impl Program {
             }
             may_print = true;
         }
+        crate::expand::all(&mut ir)?;
         runtime::link(&mut ir, &from_runtime, &mut externals)?;
         set_linkages(&mut ir, &roots);
         Ok(Self { ir, exports, constructors, destructors, externals, may_print, headers })

@@ -163,6 +163,11 @@ impl Standalone {
         // LLVM wants all parts spelt out, and takes RISC-V's extensions apart from the triple.
         let triple = self.target.as_ref().map(|_| triple.to_string().replace("riscv64gc", "riscv64"));
         match (compiler.llvm, format) {
+            (None, Format::Ir) => {}
+            (Some(_), _) if triple.is_some() => crate::expand::portable(ir)?,
+            _ => crate::expand::all(ir)?,
+        }
+        match (compiler.llvm, format) {
             (Some(library), _) => {
                 let processor = Processor { triple, name: self.cpu.clone().unwrap_or_default() };
                 let text = export::to_llvm_ir_without_flags(ir)?;

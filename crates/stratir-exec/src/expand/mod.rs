@@ -1,0 +1,49 @@
+//! Rewriting, for both back ends at once, the intrinsics that LLVM's code generators leave to passes or to a few
+//! processors. What is left are plain instructions, shuffles and masked accesses.
+
+mod matrix;
+mod predicated;
+mod scalable;
+
+use stratir_ir::{Builder, Ir, Op, OpKind, Result, Value};
+use stratir_llvm::dialect::{Constant, Intrinsic};
+
+/// Expands all of them, and gives scalable vectors their least length.
+pub(crate) fn all(ir: &mut Ir) -> Result<()> {
+    scalable::fix_lengths(ir);
+    rewrite(ir, true)
+}
+
+/// Expands only those that no processor has, and leaves the rest to one that may.
+pub(crate) fn portable(ir: &mut Ir) -> Result<()> {
+    rewrite(ir, false)
+}
+
+fn rewrite(ir: &mut Ir, fixed_lengths: bool) -> Result<()> {
+    let mut found = Vec::new();
+    ir.root().walk(ir, |op| found.extend(Intrinsic::of(op, ir).map(|intrinsic| (op, intrinsic))));
+    for (op, intrinsic) in found {
+        let builder = &mut Builder::before(ir, op);
+        let result: Option<Value> = match intrinsic {
+            Intrinsic::SsaCopy => Some(op.operand(builder, 0)),
+            Intrinsic::MatrixColumnMajorLoad => Some(matrix::load(builder, OpKind::wrap(op))),
+            Intrinsic::MatrixMultiply => Some(matrix::multiply(builder, OpKind::wrap(op))),
+            Intrinsic::MatrixTranspose => Some(matrix::transpose(builder, OpKind::wrap(op))),
+            Intrinsic::MatrixColumnMajorStore => {
+                matrix::store(builder, OpKind::wrap(op));
+                None
+            }
+            _ if !fixed_lengths => continue,
+            Intrinsic::VScale => Some(integer(builder, op, 1)),
+            _ if intrinsic.name().contains("vp.") => predicated::expand(builder, op, intrinsic),
+            _ => continue,
+        };
+        op.replace(ir, result.as_slice())?;
+    }
+    Ok(())
+}
+
+fn integer(builder: &mut Builder, op: Op, value: i64) -> Value {
+    let ty = op.result(builder, 0).ty(builder);
+    Constant::integer(builder, ty, value)
+}
