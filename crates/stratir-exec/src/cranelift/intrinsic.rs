@@ -55,7 +55,8 @@ impl Translator<'_, '_> {
             I::InvariantStart => smallvec![self.e.constant(Scalar::POINTER, 0)],
             I::IsConstant => {
                 let definition = op.operand(ir, 0).defining_op(ir);
-                let is_number = definition.is_some_and(|op| op.has::<ConstantLike>(ir) && !op.is::<llvm::AddressOf>(ir));
+                let is_number =
+                    definition.is_some_and(|op| op.has::<ConstantLike>(ir) && !op.is::<llvm::AddressOf>(ir));
                 smallvec![self.e.constant(Scalar::BOOL, is_number.into())]
             }
             I::StackSave => smallvec![self.newest_alloca()],

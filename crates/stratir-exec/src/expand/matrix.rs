@@ -54,7 +54,8 @@ fn column_address(builder: &mut Builder, column: Type, data: Value, mut stride: 
 }
 
 pub(super) fn load(builder: &mut Builder, op: MatrixColumnMajorLoad) -> Value {
-    let (data, stride, rows, ty) = (op.data(builder), op.stride(builder), op.rows(builder), op.res(builder).ty(builder));
+    let (data, stride, rows, ty) =
+        (op.data(builder), op.stride(builder), op.rows(builder), op.res(builder).ty(builder));
     let ((column, alignment), is_volatile) = (column_of(builder, ty, rows), op.is_volatile(builder));
     let mut matrix = Poison::build(builder, ty);
     for index in 0..op.columns(builder) {

@@ -6,7 +6,7 @@ mod predicated;
 mod scalable;
 
 use stratir_ir::{Builder, Ir, Op, OpKind, Result, Value};
-use stratir_llvm::dialect::{Constant, Intrinsic};
+use stratir_llvm::dialect::{Constant, Intrinsic, Struct};
 
 /// Expands all of them, and gives scalable vectors their least length.
 pub(crate) fn all(ir: &mut Ir) -> Result<()> {
@@ -26,6 +26,9 @@ fn rewrite(ir: &mut Ir, fixed_lengths: bool) -> Result<()> {
         let builder = &mut Builder::before(ir, op);
         let result: Option<Value> = match intrinsic {
             Intrinsic::SsaCopy => Some(op.operand(builder, 0)),
+            Intrinsic::FractionExp if lacks_exponents(builder, op) => {
+                return Err(op.error(builder, "must give an exponent for each lane to be compiled"));
+            }
             Intrinsic::MatrixColumnMajorLoad => Some(matrix::load(builder, OpKind::wrap(op))),
             Intrinsic::MatrixMultiply => Some(matrix::multiply(builder, OpKind::wrap(op))),
             Intrinsic::MatrixTranspose => Some(matrix::transpose(builder, OpKind::wrap(op))),
@@ -41,6 +44,12 @@ fn rewrite(ir: &mut Ir, fixed_lengths: bool) -> Result<()> {
         op.replace(ir, result.as_slice())?;
     }
     Ok(())
+}
+
+/// LLVM's verifier lets a vector have a single exponent, but that has no meaning.
+fn lacks_exponents(ir: &Ir, op: Op) -> bool {
+    let fields = op.result(ir, 0).ty(ir).downcast::<Struct>(ir).map_or(&[][..], Struct::fields);
+    fields.iter().filter(|field| field.as_vector(ir).is_some()).count() == 1
 }
 
 fn integer(builder: &mut Builder, op: Op, value: i64) -> Value {

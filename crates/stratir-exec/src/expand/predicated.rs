@@ -50,7 +50,8 @@ pub(super) fn expand(builder: &mut Builder, op: Op, intrinsic: Intrinsic) -> Opt
 
 /// The instruction or the intrinsic of that name.
 fn plain(builder: &mut Builder, name: &str, result: Type, operands: &[Value]) -> Value {
-    let definition = ["llvm.", "llvm.intr."].iter().find_map(|prefix| builder.op_definition(&format!("{prefix}{name}")));
+    let definition =
+        ["llvm.", "llvm.intr."].iter().find_map(|prefix| builder.op_definition(&format!("{prefix}{name}")));
     let mut state = OpState::new(definition.expect("each predicated op has a plain one"), builder.location());
     state.operands.extend_from_slice(operands);
     state.result_types.push(result);

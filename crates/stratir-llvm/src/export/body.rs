@@ -137,7 +137,7 @@ impl Writer<'_> {
             let label = label.unwrap_or_else(|| layout.number());
             for op in block.ops(ir) {
                 let opcode = Opcode::of(op, ir).ok_or_else(|| super::foreign(op, ir))?;
-                let result = (op.result_count(ir) > 0).then(|| op.result(ir, 0));
+                let mut result = (op.result_count(ir) > 0).then(|| op.result(ir, 0));
                 if let Some((result, value)) =
                     result.and_then(|result| Some((result, self.constant_result(op, opcode)?)))
                 {
@@ -146,6 +146,11 @@ impl Writer<'_> {
                         Ok(())
                     })?;
                     continue;
+                }
+                // In LLVM 22 this call returns nothing, though the op has a result.
+                let ends = |_: &mut Value| opcode == Opcode::Intrinsic(crate::dialect::Intrinsic::CoroEnd);
+                if let Some(result) = result.take_if(ends).filter(|result| result.users(ir).next().is_some()) {
+                    self.inline(result, crate::dialect::ZeroValue {}.intern(ir));
                 }
                 let number = result.map(|_| layout.number());
                 self.values.extend(result.zip(number.map(Spelt::Register)));

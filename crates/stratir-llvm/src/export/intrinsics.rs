@@ -1,11 +1,12 @@
 //! Calls of intrinsics, and their declarations, by the dialect's table.
 
 use stratir::prelude::*;
+use stratir_ir::deeper;
 
 use super::writer::{Bare, Writer};
 use crate::dialect::{
-    FastmathFlags, FpExceptionBehavior, Intrinsic, Layout, Overload, Passed, RoundingMode, Struct, Void, bundles,
-    member_type,
+    Array, FastmathFlags, FpExceptionBehavior, Intrinsic, Layout, Overload, Passed, PpcFp128, RoundingMode, Struct,
+    Void, bundles, member_type,
 };
 
 /// One argument of a call.
@@ -21,7 +22,7 @@ enum Argument {
 }
 
 impl Argument {
-    fn all(op: Op, ir: &Ir, intrinsic: Intrinsic, result: Type) -> Vec<Self> {
+    fn all(op: Op, ir: &Ir, passed: Vec<Passed>, result: Type) -> Vec<Self> {
         let mut operands = op.operands(ir).into_iter().zip(0..).map(|(value, index)| Self::Operand(value, index));
         let argument = |passed| match passed {
             Passed::Operand => Some(operands.next().unwrap_or(Self::Poison(result))),
@@ -32,9 +33,9 @@ impl Argument {
             Passed::Keyword(name) => {
                 Some(Self::Metadata("fpexcept.", FpExceptionBehavior::decode(ir, op.property(ir, name)?)?.keyword()))
             }
-            Passed::Unused => None,
+            Passed::Unused => Some(Self::Number(Type::I64, Attribute::integer(ir, Type::I64, -1))),
         };
-        intrinsic.arguments().into_iter().filter_map(argument).collect()
+        passed.into_iter().filter_map(argument).collect()
     }
 
     fn ty(self, ir: &Ir) -> Option<Type> {
@@ -63,8 +64,13 @@ fn alignment(op: Op, ir: &Ir) -> Option<i64> {
 impl Writer<'_> {
     pub fn intrinsic(&mut self, op: Op, intrinsic: Intrinsic) {
         let ir = self.ir;
-        let result = op.result_types(ir).first().copied().unwrap_or_else(|| Void::ty(ir));
-        let arguments = Argument::all(op, ir, intrinsic, result);
+        let result = op.result_types(ir).first().copied().filter(|_| intrinsic != Intrinsic::CoroEnd);
+        let result = result.unwrap_or_else(|| Void::ty(ir));
+        let passed = if self.older_calls { intrinsic.older_arguments() } else { intrinsic.arguments() };
+        let aligned = intrinsic.aligned_argument().filter(|_| !passed.contains(&Passed::Immediate("alignment")));
+        // Overloads count the arguments of LLVM 22, and none that was dropped comes between them.
+        let dropped = usize::from(passed.first() == Some(&Passed::Unused));
+        let arguments = Argument::all(op, ir, passed, result);
 
         self.put("call");
         let flags = op.property(ir, "fastmathFlags").filter(|_| is_floating(ir, result));
@@ -77,10 +83,10 @@ impl Writer<'_> {
                 let ty = match overload {
                     Overload::Returned => Some(result),
                     Overload::Member(index) => member_type(ir, result, [index as i64]),
-                    Overload::Argument(index) => arguments[index].ty(ir),
+                    Overload::Argument(index) => arguments[dropped + index].ty(ir),
                 };
                 writer.put(".");
-                ty.into_iter().for_each(|ty| writer.mangle(ty));
+                ty.into_iter().for_each(|ty| writer.mangle_any(ty));
             }
         });
         self.name("@", name.as_bytes());
@@ -92,7 +98,7 @@ impl Writer<'_> {
         self.separated(arguments.iter().enumerate(), |writer, (position, &argument)| match argument {
             Argument::Operand(value, index) => {
                 writer.put(value.ty(ir));
-                if intrinsic.aligned_argument() == Some(position) {
+                if aligned == Some(position) {
                     writer.alignment(" ", alignment(op, ir));
                 }
                 writer.parameter_attributes(op.property(ir, "arg_attrs"), index, " ", "");
@@ -113,6 +119,24 @@ impl Writer<'_> {
             self.bundles(op);
         }
         self.put(op.property(ir, "nontemporal").map(|_| ", !nontemporal !{i32 1}"));
+    }
+
+    /// As [`Self::mangle`], for aggregates too.
+    fn mangle_any(&mut self, ty: Type) {
+        let ir = self.ir;
+        if let Some(&Array { length, element }) = ty.downcast(ir) {
+            self.put(("a", length));
+            deeper(|| self.mangle_any(element));
+        } else if let Some(structure) = ty.downcast::<Struct>(ir) {
+            self.put(structure.name().map_or(("sl_", ""), |name| ("s_", name.as_str(ir))));
+            let fields = if structure.name().is_some() { &[] } else { structure.fields() };
+            deeper(|| fields.iter().for_each(|&field| self.mangle_any(field)));
+            self.put("s");
+        } else if ty.is::<PpcFp128>(ir) {
+            self.put("ppcf128");
+        } else {
+            self.mangle(ty);
+        }
     }
 
     /// Declares an intrinsic, unless the module does. A parameter with no type is metadata.

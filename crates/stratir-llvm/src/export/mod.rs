@@ -38,13 +38,14 @@ pub fn to_llvm_ir(ir: &Ir) -> Result<String> {
 /// As [`to_llvm_ir`], but without the module flag that states the version of the debug information.
 ///
 /// This is for handing to LLVM in the same process. That flag makes LLVM's parser verify the module, which costs
-/// time, and treat a fault as fatal.
+/// time, and treat a fault as fatal. Intrinsics that LLVM 22 changed are called in the way that all versions read.
 pub fn to_llvm_ir_without_flags(ir: &Ir) -> Result<String> {
     export(ir, false)
 }
 
 fn export(ir: &Ir, states_debug_version: bool) -> Result<String> {
     let mut writer = Writer::new(ir);
+    writer.older_calls = !states_debug_version;
     writer.checked(ir.root(), Writer::header)?;
     let header_end = writer.out.len();
     writer.comdats()?;

@@ -29,6 +29,8 @@ pub struct Writer<'a> {
     /// The names of the intrinsics in use, and their declarations.
     pub intrinsics: HashSet<String>,
     pub declarations: String,
+    /// Whether intrinsics are called as they were before LLVM 22.
+    pub older_calls: bool,
     /// The number of the metadata node of each loop annotation, and the text of those nodes.
     pub loops: HashMap<Attribute, usize>,
     pub metadata: String,
@@ -40,7 +42,21 @@ impl<'a> Writer<'a> {
     pub fn new(ir: &'a Ir) -> Self {
         let (out, fault, types, values, inlined, intrinsics, declarations, loops, metadata) = Default::default();
         let symbols = SymbolTable::new(ir, ir.root());
-        Self { ir, out, fault, types, symbols, values, inlined, intrinsics, declarations, loops, metadata, nodes: 0 }
+        Self {
+            ir,
+            out,
+            fault,
+            types,
+            symbols,
+            values,
+            inlined,
+            intrinsics,
+            declarations,
+            loops,
+            metadata,
+            nodes: 0,
+            older_calls: false,
+        }
     }
 
     #[inline]

@@ -2,11 +2,11 @@
 
 use stratir::prelude::*;
 
-use super::syntax::{Double, Properties, Token};
+use super::syntax::{Double, Properties};
 use super::table::*;
 use crate::dialect::constraints::*;
 use crate::dialect::syntax::Bundles;
-use crate::dialect::{Pointer, verify};
+use crate::dialect::{Pointer, Token, verify};
 
 intrinsics! {
     [format = "$cond `` custom<Bundles>($op_bundle_operands, type($op_bundle_operands), $op_bundle_sizes,
@@ -139,7 +139,7 @@ intrinsics! {
     }
 
     [format = "$save `,` $is_final attr-dict `:` type($res)"]
-    { #[type_from(res, Token::like)] save: Operand<Token>, is_final: Operand<I1>, res: Output<Compatible> }
+    { save: Operand<Token>, is_final: Operand<I1>, res: Output<Compatible> }
     (PLAIN) {
         CoroSuspend "coro.suspend" => "Suspends, and gives -1 then, 0 when resumed, and 1 when destroyed.";
     }

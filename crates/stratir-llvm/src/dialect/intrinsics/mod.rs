@@ -86,7 +86,7 @@ pub(crate) enum Passed {
     Immediate(&'static str),
     /// The property of this name, as a metadata string; see [`Intrinsic::keyword_attribute`].
     Keyword(&'static str),
-    /// Nothing: only older versions of LLVM have this argument.
+    /// Nothing: it is the size that older versions of LLVM give a lifetime.
     Unused,
 }
 
@@ -152,20 +152,23 @@ impl Intrinsic {
         arguments
     }
 
+    /// The arguments of a call before LLVM 22, which still reads those.
+    pub(crate) fn older_arguments(self) -> Vec<Passed> {
+        let mut arguments = self.arguments();
+        match self {
+            Self::LifetimeStart | Self::LifetimeEnd => arguments.insert(0, Passed::Unused),
+            Self::MaskedLoad | Self::MaskedGather => arguments.insert(1, Passed::Immediate("alignment")),
+            Self::MaskedStore | Self::MaskedScatter => arguments.insert(2, Passed::Immediate("alignment")),
+            _ => {}
+        }
+        arguments
+    }
+
     /// The arguments of a call that has `count` of them, if some version of LLVM has such a call and the op can
     /// stand for it.
     #[allow(dead_code)]
     pub(crate) fn arguments_among(self, count: usize) -> Option<Vec<Passed>> {
-        let mut arguments = self.arguments();
-        if count > arguments.len() {
-            match self {
-                Self::LifetimeStart | Self::LifetimeEnd => arguments.insert(0, Passed::Unused),
-                Self::MaskedLoad | Self::MaskedGather => arguments.insert(1, Passed::Immediate("alignment")),
-                Self::MaskedStore | Self::MaskedScatter => arguments.insert(2, Passed::Immediate("alignment")),
-                _ => {}
-            }
-        }
-        (count == arguments.len()).then_some(arguments)
+        [Self::arguments, Self::older_arguments].into_iter().map(|list| list(self)).find(|list| list.len() == count)
     }
 
     /// The property for a metadata string such as `round.tonearest` or `fpexcept.strict`.

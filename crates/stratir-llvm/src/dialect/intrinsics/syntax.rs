@@ -3,16 +3,6 @@
 use stratir::prelude::*;
 use stratir_ir::text::Directive;
 
-constraint! {
-    pub(super) Token = "`!llvm.token`", |context, ty| Token::like(context, ty) == Some(ty);
-}
-
-impl Token {
-    pub fn like(context: &Context, _: Type) -> Option<Type> {
-        Type::parse(context, "!llvm.token").ok()
-    }
-}
-
 /// An integer attribute of any type.
 pub struct AnyWidth;
 

@@ -60,11 +60,12 @@ pub fn fraction_and_exponent(op: FractionExp, ir: &Ir) -> Result<()> {
     let float = op.val(ir).ty(ir);
     let fits = match op.res(ir).ty(ir).downcast::<Struct>(ir).map(Struct::fields) {
         Some(&[fraction, exponent]) => {
-            fraction == float && exponent.scalar(ir).is_signless_integer(ir) && lanes(ir, exponent) == lanes(ir, float)
+            let is_shaped = lanes(ir, exponent).is_none_or(|count| Some(count) == lanes(ir, float));
+            fraction == float && exponent.scalar(ir).is_signless_integer(ir) && is_shaped
         }
         _ => false,
     };
-    ensure!(fits, op, ir, "must give a struct of `{}` and an integer for each lane", float.display(ir));
+    ensure!(fits, op, ir, "must give a struct of `{}` and its integer exponent", float.display(ir));
     Ok(())
 }
 
