@@ -8,6 +8,7 @@
 //! | --- | --- |
 //! | `// RUN: opt --split-input-file --verify-diagnostics` | checks errors marked `// expected-error @below {{text}}` |
 //! | `// RUN: run` | runs the program on each back end that is there, and both must print the same |
+//! | `// RUN: run --backend=llvm` | passes without running if there is no LLVM |
 //! | `// FAIL: …` | as `RUN`, but the command must exit with 1, and its errors are the output |
 //! | `// ROUND-TRIP` | the file, without its comments, is what `opt` prints, also by way of the generic form |
 //!
@@ -121,6 +122,14 @@ fn check(path: &Path) -> Result<(), Failed> {
         let words: Vec<_> = owned.iter().map(String::as_str).collect();
         match kind {
             "// ROUND-TRIP" => round_trip(&text, path)?,
+            "// RUN" if words.contains(&"--backend=llvm") => match stratir(&words, path) {
+                (0, printed, _) => output += &printed,
+                (_, _, errors) if errors.contains("STRATIR_LLVM") => {
+                    eprintln!("no LLVM library: {} did not run", path.display());
+                    return Ok(());
+                }
+                (status, _, errors) => return Err(format!("`{command}` exited with {status}:\n{errors}").into()),
+            },
             "// RUN" => output += &run(&words, path)?,
             "// FAIL" => match stratir(&words, path) {
                 (1, _, errors) => output += &errors,

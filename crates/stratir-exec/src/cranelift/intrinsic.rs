@@ -94,18 +94,6 @@ impl Translator<'_, '_> {
                 shape.parts.iter().zip(0..).map(|(part, index)| self.e.constant(part.scalar, index)).collect()
             }
             I::GetActiveLaneMask => self.active_lanes(op)?,
-            I::VectorInsert => {
-                let op: llvm::VectorInsert = typed(ir, op);
-                let (part, mut lanes) = (self.operand(*op, 1), self.take(op.dstvec(ir)));
-                lanes.iter_mut().skip(op.pos(ir) as usize).zip(part).for_each(|(lane, new)| *lane = new);
-                lanes
-            }
-            I::VectorExtract => {
-                let (count, op) = (self.result_shape(op)?.parts.len(), typed::<llvm::VectorExtract>(ir, op));
-                let lanes = self.lanes(op.srcvec(ir));
-                // What lies beyond the end is poison.
-                lanes.iter().skip(op.pos(ir) as usize).chain(lanes.iter().cycle()).take(count).copied().collect()
-            }
             I::VectorInterleave2 => {
                 self.result_shape(op)?;
                 self.operand(op, 0).into_iter().zip(self.operand(op, 1)).flat_map(<[Lane; 2]>::from).collect()

@@ -157,6 +157,13 @@ fn integer_intrinsics() {
     check_integers(None, "%r = llvm.intr.smax(%a, %b) : (T, T) -> T", |a, b, _| {
         Some(std::cmp::max_by(a, b, |a, b| a.signed_cmp(b)).clone())
     });
+    check_integers(Some(2), "%r = llvm.intr.scmp(%a, %b) : (T, T) -> R", |a, b, _| {
+        Some(ApInt::from_u128(2, a.signed_cmp(b) as u128 & 3))
+    });
+    check_integers(None, "%r = llvm.intr.ushl.sat(%a, %b) : (T, T) -> T", |a, b, _| {
+        let (count, most) = (shift_count(b)?, ApInt::from_u128(a.width(), u128::MAX >> (128 - a.width())));
+        Some(if count > a.leading_zeros() { most } else { a.shl_by(count) })
+    });
     for (name, left) in [("fshl", true), ("fshr", false)] {
         check_integers(None, &format!("%r = llvm.intr.{name}(%a, %b, %c) : (T, T, T) -> T"), |a, b, c| {
             let (width, count) = (a.width(), (c.to_u128()? % u128::from(a.width())) as u32);
@@ -283,6 +290,10 @@ fn conversions_round_once() {
             check(integer, number, "%r = llvm.uitofp %a : T to R", |[a, ..]| {
                 Some(ApFloat::from_unsigned(kind, &int(a), NearestEven).0.bits())
             });
+            for (name, mode) in modes.into_iter().filter(|_| kind != FloatKind::F64 && width >= 60) {
+                let code = format!("%r = llvm.intr.experimental.constrained.sitofp %a {name} ignore : T to R");
+                check(integer, number, &code, |[a, ..]| Some(ApFloat::from_signed(kind, &int(a), mode).0.bits()));
+            }
             check(number, integer, "%r = llvm.fptosi %a : T to R", |[a, ..]| float(a).to_signed(width)?.to_u128());
             check(number, integer, "%r = llvm.fptoui %a : T to R", |[a, ..]| float(a).to_unsigned(width)?.to_u128());
         }

@@ -3,8 +3,10 @@
 use stratir_ir::{Builder, Ir, Type, Value, VectorType};
 use stratir_llvm::dialect::{
     Add, Constant, FAdd, FMul, Gep, Layout, Load, MatrixColumnMajorLoad, MatrixColumnMajorStore, MatrixMultiply,
-    MatrixTranspose, Mul, Poison, ShuffleVector, Store, VectorExtract, VectorInsert, ZExt,
+    MatrixTranspose, Mul, Poison, ShuffleVector, Store, ZExt,
 };
+
+use super::shuffles;
 
 /// The matrix of `rows` by `columns` whose element at a row and a column is the lane of `source` that `lane` gives.
 fn pick(builder: &mut Builder, source: Value, [rows, columns]: [i32; 2], lane: impl Fn(i32, i32) -> i32) -> Value {
@@ -64,7 +66,7 @@ pub(super) fn load(builder: &mut Builder, op: MatrixColumnMajorLoad) -> Value {
         load.set_alignment(builder, alignment);
         load.set_volatile(builder, is_volatile);
         let loaded = load.res(builder);
-        matrix = VectorInsert::build(builder, matrix, loaded, (index * rows).into());
+        matrix = shuffles::insert(builder, matrix, loaded, (index * rows) as usize);
     }
     matrix
 }
@@ -74,7 +76,7 @@ pub(super) fn store(builder: &mut Builder, op: MatrixColumnMajorStore) {
     let ((column, alignment), is_volatile) = (column_of(builder, matrix.ty(builder), rows), op.is_volatile(builder));
     for index in 0..op.columns(builder) {
         let address = column_address(builder, column, data, stride, index);
-        let value = VectorExtract::build(builder, column, matrix, (index * rows).into());
+        let value = shuffles::extract(builder, matrix, (index * rows) as usize, rows as usize);
         let store = Store::create(builder, value, address);
         store.set_alignment(builder, alignment);
         store.set_volatile(builder, is_volatile);

@@ -4,6 +4,7 @@
 mod matrix;
 mod predicated;
 mod scalable;
+mod shuffles;
 
 use stratir_ir::{Builder, Ir, Op, OpKind, Result, Value};
 use stratir_llvm::dialect::{Constant, Intrinsic, Struct};
@@ -38,6 +39,11 @@ fn rewrite(ir: &mut Ir, fixed_lengths: bool) -> Result<()> {
             }
             _ if !fixed_lengths => continue,
             Intrinsic::VScale => Some(integer(builder, op, 1)),
+            Intrinsic::VectorInsert | Intrinsic::VectorExtract => Some(subvector(builder, op)),
+            Intrinsic::LoadExp => {
+                spread_power(builder, op);
+                continue;
+            }
             _ if intrinsic.name().contains("vp.") => predicated::expand(builder, op, intrinsic),
             _ => continue,
         };
@@ -50,6 +56,25 @@ fn rewrite(ir: &mut Ir, fixed_lengths: bool) -> Result<()> {
 fn lacks_exponents(ir: &Ir, op: Op) -> bool {
     let fields = op.result(ir, 0).ty(ir).downcast::<Struct>(ir).map_or(&[][..], Struct::fields);
     fields.iter().filter(|field| field.as_vector(ir).is_some()).count() == 1
+}
+
+fn subvector(builder: &mut Builder, op: Op) -> Value {
+    let start = op.property(builder, "pos").and_then(|start| start.as_i64(builder)).unwrap_or(0) as usize;
+    let count = shuffles::lane_count(builder, op.result(builder, 0).ty(builder));
+    match op.operands(builder)[..] {
+        [whole, part] => shuffles::insert(builder, whole, part, start),
+        ref whole => shuffles::extract(builder, whole[0], start, count),
+    }
+}
+
+/// LLVM's verifier lets a vector have a single power, but its code generators do not.
+fn spread_power(builder: &mut Builder, op: Op) {
+    let [value, power] = [0, 1].map(|index| op.operand(builder, index));
+    if value.ty(builder).as_vector(builder).is_some() && power.ty(builder).as_vector(builder).is_none() {
+        let count = shuffles::lane_count(builder, value.ty(builder));
+        let powers = shuffles::splat(builder, power, count);
+        op.set_operand(builder, 1, powers);
+    }
 }
 
 fn integer(builder: &mut Builder, op: Op, value: i64) -> Value {

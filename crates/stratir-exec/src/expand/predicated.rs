@@ -1,10 +1,12 @@
 //! A predicated op is the op that it is named after, with care that its inactive lanes do no harm.
 
-use stratir_ir::{Build, Builder, Op, OpState, Type, Value, VectorType};
+use stratir_ir::{Build, Builder, Op, OpState, Type, Value};
 use stratir_llvm::dialect::{
-    And, Constant, Gep, GepIndex, GetActiveLaneMask, InsertElement, Intrinsic, Layout, MaskedGather, MaskedLoad,
-    MaskedScatter, MaskedStore, Mul, Poison, SExt, Select, ShuffleVector, StepVector,
+    And, Constant, Gep, GepIndex, GetActiveLaneMask, Intrinsic, Layout, MaskedGather, MaskedLoad, MaskedScatter,
+    MaskedStore, Mul, SExt, Select, ShuffleVector, StepVector,
 };
+
+use super::shuffles::{lane_count, splat};
 
 /// Gives what replaces the result, if there is one.
 pub(super) fn expand(builder: &mut Builder, op: Op, intrinsic: Intrinsic) -> Option<Value> {
@@ -56,17 +58,6 @@ fn plain(builder: &mut Builder, name: &str, result: Type, operands: &[Value]) ->
     state.operands.extend_from_slice(operands);
     state.result_types.push(result);
     builder.insert(&state).result(builder, 0)
-}
-
-fn lane_count(builder: &Builder, vector: Type) -> usize {
-    vector.element_count(builder).expect("a vector has a known size")
-}
-
-fn splat(builder: &mut Builder, scalar: Value, count: usize) -> Value {
-    let ty = VectorType::new(&[count as i64], scalar.ty(builder)).intern(builder);
-    let (empty, first) = (Poison::build(builder, ty), Constant::integer(builder, Type::I32, 0));
-    let single = InsertElement::build(builder, empty, scalar, first);
-    ShuffleVector::build(builder, single, empty, vec![0; count])
 }
 
 /// An address for each lane of `data`, `stride` bytes apart.

@@ -57,7 +57,10 @@ fn is_floating(ir: &Ir, ty: Type) -> bool {
 fn alignment(op: Op, ir: &Ir) -> Option<i64> {
     op.property(ir, "alignment").and_then(|bytes| bytes.as_i64(ir)).or_else(|| {
         let matrix = op.result_types(ir).first().copied().unwrap_or_else(|| op.operand(ir, 0).ty(ir));
-        Some(Layout::of(ir, matrix.scalar(ir))?.alignment as i64)
+        let element = matrix.scalar(ir);
+        // LLVM's default layout aligns no integer to more than this, nor does every target's.
+        let most = if element.is_signless_integer(ir) { 4 } else { u64::MAX };
+        Some(Layout::of(ir, element)?.alignment.min(most) as i64)
     })
 }
 

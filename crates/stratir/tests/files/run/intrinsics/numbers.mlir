@@ -25,6 +25,8 @@ func.func @floats(%x: !floats, %power: i32) {
   vector.print %exponent : vector<4xi32>
   %joined = llvm.intr.ldexp(%fraction, %exponent) : (!floats, vector<4xi32>) -> !floats
   vector.print %joined : !floats
+  %quadrupled = llvm.intr.ldexp(%x, %power) : (!floats, i32) -> !floats
+  vector.print %quadrupled : !floats
   %first = llvm.extractelement %x[%power : i32] : !floats
   %scaled = llvm.intr.ldexp(%first, %power) : (f32, i32) -> f32
   vector.print %scaled : f32
