@@ -1,4 +1,4 @@
-//! The ops that have changed their names.
+//! The ops that have changed their names, or are gone.
 
 /// Ops of the `std` dialect that kept their names in another. Text had them with or without `std.`.
 const MOVED_FROM_STD: &[(&str, &str)] = &[
@@ -48,13 +48,9 @@ const RENAMED: &[(&str, &str)] = &[
     ("builtin.func", "func.func"),
     ("linalg.init_tensor", "tensor.empty"),
     ("linalg.pad_tensor", "tensor.pad"),
-    ("linalg.collapse_shape", "memref.collapse_shape"),
-    ("linalg.expand_shape", "memref.expand_shape"),
     ("linalg.tensor_collapse_shape", "tensor.collapse_shape"),
     ("linalg.tensor_expand_shape", "tensor.expand_shape"),
-    ("llvm.dbg.addr", "llvm.intr.dbg.declare"),
-    ("llvm.dbg.declare", "llvm.intr.dbg.declare"),
-    ("llvm.dbg.value", "llvm.intr.dbg.value"),
+    ("llvm.intr.dbg.addr", "llvm.intr.dbg.value"),
     ("llvm.intr.experimental.stepvector", "llvm.intr.stepvector"),
     ("llvm.mlir.null", "llvm.mlir.zero"),
     ("math.abs", "math.absf"),
@@ -72,6 +68,26 @@ const RENAMED: &[(&str, &str)] = &[
     ("vector.matrix_multiply", "llvm.intr.matrix.multiply"),
     ("vector.splat", "vector.broadcast"),
 ];
+
+/// Ops that no edit of the text can replace, and what to do about them.
+const REMOVED: &[(&str, &str)] = &[
+    (
+        "linalg.conv linalg.pooling_max linalg.pooling_min linalg.pooling_sum",
+        "it is gone; use the named op for its rank and layout, such as `linalg.conv_2d_nhwc_hwcf`",
+    ),
+    ("linalg.indexed_generic", "it is gone; use `linalg.generic`, with `linalg.index` for the indices"),
+    ("linalg.range", "it is gone; give the offset, size and stride to the ops that used it"),
+    ("linalg.tiled_loop", "it is gone; use `scf.for` or `scf.forall`"),
+    ("vector.extract_map vector.insert_map", "it is gone; distribute with `gpu.warp_execute_on_lane_0`"),
+    ("vector.reshape", "it is gone; use `vector.shape_cast` where the number of elements stays"),
+    ("vector.warp_execute_on_lane_0", "it is now `gpu.warp_execute_on_lane_0`, of a dialect that is not migrated"),
+];
+
+/// Why an op cannot be migrated, if it is gone.
+pub(crate) fn removed_op(name: &str) -> Option<&'static str> {
+    let is_listed = |names: &str| names.contains(name) && names.split(' ').any(|known| known == name);
+    REMOVED.iter().find(|row| is_listed(row.0)).map(|row| row.1)
+}
 
 /// Today's name for an op of MLIR 13 to 17, if it has another.
 ///

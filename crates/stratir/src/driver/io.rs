@@ -76,13 +76,8 @@ impl Input {
     /// Sets the context up as the flags say, and reads the file into it.
     pub fn read(&self, context: &Context) -> Result<Source> {
         self.configure(context);
-        let (name, bytes) = if self.file == Path::new("-") {
-            let mut bytes = Vec::new();
-            ("<stdin>".into(), io::stdin().read_to_end(&mut bytes).map(|_| bytes))
-        } else {
-            (self.file.to_string_lossy(), std::fs::read(&self.file))
-        };
-        Source::new(context, &name, bytes.map_err(|error| Diagnostic::error(format!("cannot read `{name}`: {error}")))?)
+        let (name, bytes) = read_file(&self.file)?;
+        Source::new(context, &name, bytes)
     }
 
     /// Reads, parses and verifies the file.
@@ -91,6 +86,18 @@ impl Input {
         let ir = Ir::parse_unverified(context, &source, 0..source.text().len())?;
         ir.verify().map(|()| ir)
     }
+}
+
+/// The name for diagnostics, and the contents, of a file or of standard input.
+pub(super) fn read_file(path: &Path) -> Result<(String, Vec<u8>)> {
+    let (name, bytes) = if path == Path::new("-") {
+        let mut bytes = Vec::new();
+        ("<stdin>".into(), io::stdin().read_to_end(&mut bytes).map(|_| bytes))
+    } else {
+        (path.to_string_lossy(), std::fs::read(path))
+    };
+    let bytes = bytes.map_err(|error| Diagnostic::error(format!("cannot read `{name}`: {error}")))?;
+    Ok((name.into_owned(), bytes))
 }
 
 #[derive(Args)]
@@ -103,6 +110,10 @@ pub(super) struct Output {
 impl Output {
     pub fn standard() -> Self {
         Self { path: "-".into() }
+    }
+
+    pub fn file(path: &Path) -> Self {
+        Self { path: path.into() }
     }
 
     pub fn is_standard(&self) -> bool {

@@ -5,6 +5,7 @@ mod build;
 mod doc;
 mod expectations;
 mod io;
+mod migrate;
 mod new;
 mod opt;
 mod run;
@@ -33,6 +34,8 @@ enum Command {
     Doc(doc::Doc),
     /// Compiles a program to an executable, a library or its C header
     Build(build::Build),
+    /// Rewrites MLIR 13 to 17 text as MLIR 22 text
+    Migrate(migrate::Migrate),
     /// Makes a Cargo project with a working dialect, lowering, driver and tests
     New(new::New),
 }
@@ -103,6 +106,7 @@ impl Driver {
             Ok(Command::Translate(translate)) => translate.execute(self, context, streams)?,
             Ok(Command::Doc(doc)) => doc.execute(&context, streams)?,
             Ok(Command::Build(build)) => build.execute(&context, streams)?,
+            Ok(Command::Migrate(migrate)) => migrate.execute(self, streams)?,
             Ok(Command::New(new)) => new.execute(&context, streams)?,
             Err(message) => return Ok(streams.report_usage(&message)),
         }
