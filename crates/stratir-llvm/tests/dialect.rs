@@ -121,3 +121,20 @@ fn exported_text_is_as_recorded() {
         assert_eq!(text, std::fs::read_to_string(&recorded).unwrap(), "{recorded}");
     }
 }
+
+#[test]
+fn intrinsics_are_found_by_their_names_in_llvm() {
+    for (function, intrinsic) in [
+        ("llvm.trap", Some(Intrinsic::Trap)),
+        ("llvm.exp10.v4f32", Some(Intrinsic::Exp10)),
+        ("llvm.va_start.p0", Some(Intrinsic::VaStart)),
+        ("llvm.memcpy.inline.p0i8.p0i8.i64", Some(Intrinsic::MemcpyInline)),
+        ("llvm.is.constant.s_struct.a.1s", Some(Intrinsic::IsConstant)),
+        ("llvm.experimental.vector.insert.nxv4f32.v4f32", Some(Intrinsic::VectorInsert)),
+        ("llvm.memcpy.element.unordered.atomic.p0.p0.i32", None),
+        ("llvm.coro.id.retcon", None),
+        ("sqrt", None),
+    ] {
+        assert_eq!(Intrinsic::named(function), intrinsic, "{function}");
+    }
+}
