@@ -4,12 +4,14 @@
 extern crate stratir_transform as stratir;
 
 pub mod dialect;
+pub mod dlti;
 pub mod export;
 pub mod import;
 pub mod lower;
 
-/// Registers the LLVM dialect, and with it the lowerings into it.
+/// Registers the LLVM dialect, and with it `dlti` and the lowerings.
 pub fn register(context: &stratir_ir::Context) {
     context.register::<dialect::Llvm>();
+    context.register::<dlti::Dlti>();
     context.register::<lower::Lowerings>();
 }

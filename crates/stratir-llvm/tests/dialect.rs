@@ -33,9 +33,9 @@ fn layouts_are_those_of_the_host() {
         assert_eq!((layout.size, layout.store_size, layout.alignment), (size, store_size, alignment), "{ty}");
     }
     let mixed = parse("!llvm.struct<(i8, i32, array<3 x i8>, f64)>");
-    assert_eq!(Layout::field_offsets(&context, mixed), Some(vec![0, 4, 8, 16]));
+    assert_eq!(stratir_llvm::dlti::DataLayout::HOST.field_offsets(&context, mixed), Some(vec![0, 4, 8, 16]));
     for ty in [
-        "index",
+        "tensor<4xi8>",
         "vector<[4]xi8>",
         "!llvm.void",
         r#"!llvm.struct<"file", opaque>"#,

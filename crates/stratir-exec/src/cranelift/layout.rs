@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 use stratir_ir::{Ir, Op, Result, Type, Value};
 use stratir_llvm::dialect::{Array, Constant, Gep, GepIndex, Layout, Struct};
+use stratir_llvm::dlti::DataLayout;
 
 use super::unsupported;
 
@@ -68,7 +69,7 @@ impl<'a> Elements<'a> {
             Some(Self::Repeated { element, stride: of(ir, element)?.size * 8, count: length })
         } else {
             let fields = ty.downcast(ir).map(Struct::fields);
-            fields.zip(Layout::field_offsets(ir, ty)).map(|(fields, offsets)| Self::Fields(fields, offsets))
+            fields.zip(DataLayout::HOST.field_offsets(ir, ty)).map(|(fields, offsets)| Self::Fields(fields, offsets))
         })
     }
 

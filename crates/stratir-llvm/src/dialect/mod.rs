@@ -8,7 +8,6 @@ mod constraints;
 mod evaluate;
 mod fold;
 mod intrinsics;
-mod layout;
 mod module;
 mod opcode;
 mod ops;
@@ -23,11 +22,11 @@ pub use self::attributes::*;
 pub use self::constraints::is_compatible;
 pub(crate) use self::evaluate::{evaluate, resize};
 pub use self::intrinsics::*;
-pub use self::layout::Layout;
 pub use self::module::*;
 pub use self::opcode::Opcode;
 pub use self::ops::*;
 pub use self::types::*;
+pub use crate::dlti::Layout;
 
 /// LLVM IR as ops, types and attributes: the one way from Stratir to machine code.
 #[dialect(

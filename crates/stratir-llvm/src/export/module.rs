@@ -10,13 +10,20 @@ use crate::dialect::{
 };
 
 const DEBUG_INFO_VERSION: i64 = 3;
+use crate::dlti::spec;
 
 impl Writer<'_> {
     pub fn header(&mut self) -> Result<()> {
         let ir = self.ir;
         self.put("source_filename = \"LLVMDialectModule\"\n");
-        for (attribute, keyword) in [("llvm.data_layout", "datalayout"), ("llvm.target_triple", "triple")] {
-            let text = self.module_string(attribute)?;
+        let layout = match (self.module_string(spec::STRING)?, spec::of(ir.root(), ir)) {
+            (None, Some(given)) => {
+                let text = spec::to_string(ir, given).map_err(|fault| ir.root().error(ir, fault))?;
+                (!text.is_empty()).then(|| Name::new(ir, &text))
+            }
+            (text, _) => text,
+        };
+        for (keyword, text) in [("datalayout", layout), ("triple", self.module_string("llvm.target_triple")?)] {
             self.put(text.map(|text| ("target ", keyword, " = ", Quoted(text.as_bytes(ir)), "\n")));
         }
         for line in self.module_strings("llvm.module_asm")? {

@@ -12,7 +12,7 @@ use crate::dialect as llvm;
 #[pass("convert-arith-to-llvm", consumes("arith"), produces("llvm"))]
 #[non_exhaustive]
 pub struct ConvertArithToLlvm {
-    /// The width of `index`; 0 for that of a pointer.
+    /// The width of `index`; 0 for what the data layout says, which is 64 by default.
     pub index_bitwidth: u32,
 }
 

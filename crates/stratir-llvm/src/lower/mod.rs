@@ -37,7 +37,7 @@ use crate::dialect as llvm;
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct LlvmOptions {
-    /// The width of `index`; 0 for that of a pointer.
+    /// The width of `index`; 0 for what the data layout says, which is 64 by default.
     pub index_bitwidth: u32,
     /// Whether memrefs of static shape are passed as one pointer, and not as the fields of a descriptor.
     pub bare_pointers: bool,
@@ -57,7 +57,10 @@ impl LlvmOptions {
     }
 
     /// Converts what is inside `op` with the patterns that `populate` adds. This is all that most lowering passes do.
-    pub fn lower(self, op: Op, ir: &mut Ir, populate: impl FnOnce(&mut Conversion, Self)) -> Result<()> {
+    pub fn lower(mut self, op: Op, ir: &mut Ir, populate: impl FnOnce(&mut Conversion, Self)) -> Result<()> {
+        if self.index_bitwidth == 0 {
+            self.index_bitwidth = crate::dlti::DataLayout::at(op, ir).index_width();
+        }
         if self.index_bitwidth > Type::MAX_INTEGER_WIDTH {
             return Err(Diagnostic::error(format!("`index-bitwidth` is at most {}", Type::MAX_INTEGER_WIDTH)));
         }

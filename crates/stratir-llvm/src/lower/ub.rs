@@ -10,7 +10,7 @@ use crate::dialect as llvm;
 #[pass("convert-ub-to-llvm", consumes("ub"), produces("llvm"))]
 #[non_exhaustive]
 pub struct ConvertUbToLlvm {
-    /// The width of `index`; 0 for that of a pointer.
+    /// The width of `index`; 0 for what the data layout says, which is 64 by default.
     pub index_bitwidth: u32,
 }
 

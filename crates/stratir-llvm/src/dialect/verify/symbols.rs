@@ -34,8 +34,9 @@ pub fn annotation(op: Op, ir: &Ir, Annotation { name, value, on, .. }: Annotatio
         Annotated::Argument(ty) => (ty, false),
         Annotated::Result(ty) => (ty, true),
         _ if name == "llvm.data_layout" => {
-            ensure!(value.as_name(ir).is_some(), op, ir, "needs a string for `{name}`");
-            return Ok(());
+            let text = value.as_str(ir).ok_or_else(|| op.error(ir, format_args!("needs a string for `{name}`")))?;
+            let rules = crate::dlti::rules::parse(text);
+            return rules.map(drop).map_err(|fault| op.error(ir, format_args!("is wrong: {fault}")));
         }
         _ => return Ok(()),
     };

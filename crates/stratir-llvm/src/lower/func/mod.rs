@@ -25,7 +25,7 @@ const TYPED_ATTRIBUTES: [&str; 5] = ["llvm.byval", "llvm.byref", "llvm.sret", "l
 #[pass("convert-func-to-llvm", on = Module, consumes("func"), produces("llvm"))]
 #[non_exhaustive]
 pub struct ConvertFuncToLlvm {
-    /// The width of `index`; 0 for that of a pointer.
+    /// The width of `index`; 0 for what the data layout says, which is 64 by default.
     pub index_bitwidth: u32,
     /// Whether memrefs, which must be static then, are passed as one pointer.
     pub use_bare_ptr_memref_call_conv: bool,

@@ -23,7 +23,7 @@ use super::LlvmOptions;
 pub struct FinalizeMemRefToLlvm {
     /// Allocates with `aligned_alloc`, rather than aligning within a larger block from `malloc`.
     pub use_aligned_alloc: bool,
-    /// The width of `index`; 0 for that of a pointer.
+    /// The width of `index`; 0 for what the data layout says, which is 64 by default.
     pub index_bitwidth: u32,
     /// Calls `_mlir_memref_to_llvm_alloc`, `…_aligned_alloc` and `…_free`, which the program supplies, and not libc.
     pub use_generic_functions: bool,
