@@ -10,7 +10,7 @@ use stratir_ir::{
 };
 use stratir_llvm::dialect::{self as llvm, Opcode};
 
-use super::function::typed;
+use super::function::{block_address, typed};
 use super::layout::{self, Address, Elements};
 use super::program::Symbols;
 use super::shape::Scalar;
@@ -247,6 +247,11 @@ impl Evaluator<'_> {
             Opcode::AddressOf => {
                 image.addresses.insert(0, self.symbols.find(typed::<llvm::AddressOf>(ir, op).global_name(ir))?);
             }
+            Opcode::BlockAddress => image.write(
+                0,
+                64,
+                &block_address(&typed::<llvm::BlockAddress>(ir, op).block_addr(ir).tag).to_le_bytes(),
+            )?,
             Opcode::Bitcast | Opcode::AddrSpaceCast | Opcode::Freeze => {
                 image.insert(0, layout::bits(ir, ty)?, &operands[0])?
             }

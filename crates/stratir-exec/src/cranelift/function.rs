@@ -94,7 +94,8 @@ impl Translator<'_, '_> {
         let ir = self.ir;
         let opcode = Opcode::of(op, ir).ok_or_else(|| refusal(ir, op))?;
         match opcode {
-            Opcode::Br | Opcode::CondBr | Opcode::Switch => self.branch(op)?,
+            Opcode::Br | Opcode::CondBr | Opcode::Switch | Opcode::IndirectBr => self.branch(op)?,
+            Opcode::BlockTag => {}
             Opcode::Return => self.leave(op, convention),
             Opcode::Unreachable => _ = self.e.ins().trap(TRAP),
             Opcode::Store => self.store(typed(ir, op))?,
@@ -125,6 +126,14 @@ impl Translator<'_, '_> {
             Opcode::AddressOf => {
                 let symbol = self.symbols.find(typed::<llvm::AddressOf>(ir, op).global_name(ir))?;
                 smallvec![Scalar::POINTER.of(self.e.address(Target::Symbol(symbol)))]
+            }
+            Opcode::BlockAddress => {
+                let tag = typed::<llvm::BlockAddress>(ir, op).block_addr(ir).tag;
+                smallvec![self.e.constant(Scalar::POINTER, block_address(&tag))]
+            }
+            Opcode::CallIntrinsic => {
+                let name = typed::<llvm::CallIntrinsic>(ir, op).intrin(ir).as_str(ir);
+                return Err(unsupported(format_args!("this `llvm.call_intrinsic` of `{name}`")));
             }
             Opcode::UDiv => self.divide(op, Sign::Unsigned, false),
             Opcode::SDiv => self.divide(op, Sign::Signed, false),
@@ -245,7 +254,7 @@ impl Translator<'_, '_> {
 
     fn branch(&mut self, op: Op) -> Result<()> {
         let ir = self.ir;
-        // In all three branches, the successors' arguments are the last operands, in order.
+        // In every branch, the successors' arguments are the last operands, in order.
         let successors = op.successors(ir);
         let passed: usize = successors.iter().map(|block| block.argument_count(ir)).sum();
         let mut operands = op.operands_in(ir, op.operand_count(ir) - passed..op.operand_count(ir)).into_iter();
@@ -263,17 +272,10 @@ impl Translator<'_, '_> {
         } else {
             // Cranelift's switch passes no arguments, so each edge gets a block that does.
             let landings: Vec<_> = edges.iter().map(|_| self.e.builder.create_block()).collect();
-            let (selector, mut switch) = (self.lane(op, 0), Switch::new());
-            let cases =
-                typed::<llvm::Switch>(ir, op).case_values(ir).and_then(|cases| cases.as_dense(ir)?.integers(ir));
-            for (case, &landing) in cases.into_iter().flatten().zip(&landings[1..]) {
-                let case = case.to_u128().unwrap_or(0) & selector.scalar.mask();
-                if switch.entries().contains_key(&case) {
-                    return Err(op.error(ir, format_args!("has two cases for {}", selector.scalar.signed(case))));
-                }
-                switch.set_entry(case, landing);
+            match op.cast(ir) {
+                Some(switch) => self.switch(switch, &landings)?,
+                None => self.indirect_branch(op, &landings),
             }
-            switch.emit(&mut self.e.builder, selector.value, landings[0]);
             for (landing, (block, arguments)) in landings.into_iter().zip(&edges) {
                 self.e.builder.switch_to_block(landing);
                 self.e.ins().jump(*block, arguments);
@@ -281,10 +283,46 @@ impl Translator<'_, '_> {
         }
         Ok(())
     }
+
+    fn switch(&mut self, op: llvm::Switch, landings: &[clif::Block]) -> Result<()> {
+        let (ir, selector, mut switch) = (self.ir, self.lane(*op, 0), Switch::new());
+        let cases = op.case_values(ir).and_then(|cases| cases.as_dense(ir)?.integers(ir));
+        for (case, &landing) in cases.into_iter().flatten().zip(&landings[1..]) {
+            let case = case.to_u128().unwrap_or(0) & selector.scalar.mask();
+            if switch.entries().contains_key(&case) {
+                return Err(op.error(ir, format_args!("has two cases for {}", selector.scalar.signed(case))));
+            }
+            switch.set_entry(case, landing);
+        }
+        switch.emit(&mut self.e.builder, selector.value, landings[0]);
+        Ok(())
+    }
+
+    /// A switch on the tags of the successors, which traps on any other address.
+    fn indirect_branch(&mut self, op: Op, landings: &[clif::Block]) {
+        let (ir, address, mut switch) = (self.ir, self.lane(op, 0).value, Switch::new());
+        for (block, &landing) in op.successors(ir).into_iter().zip(landings) {
+            for tag in block.ops(ir).filter_map(|op| op.cast::<llvm::BlockTag>(ir)) {
+                let case = block_address(&tag.tag(ir));
+                if !switch.entries().contains_key(&case) {
+                    switch.set_entry(case, landing);
+                }
+            }
+        }
+        let stray = self.e.builder.create_block();
+        switch.emit(&mut self.e.builder, address, stray);
+        self.e.builder.switch_to_block(stray);
+        self.e.ins().trap(TRAP);
+    }
 }
 
 pub(super) fn refusal(ir: &Ir, op: Op) -> Diagnostic {
     unsupported(format_args!("`{}`", op.name(ir)))
+}
+
+/// Cranelift has no addresses of blocks. A number that is not null does all that LLVM allows with one.
+pub(super) fn block_address(tag: &llvm::BlockId) -> u128 {
+    u128::from(tag.id) + 1
 }
 
 /// Whether the result of an op may reach a branch, a return or a side effect.

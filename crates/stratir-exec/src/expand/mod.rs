@@ -7,7 +7,7 @@ mod scalable;
 mod shuffles;
 
 use stratir_ir::{Builder, Ir, Op, OpKind, Result, Value};
-use stratir_llvm::dialect::{Constant, Intrinsic, Struct};
+use stratir_llvm::dialect::{CallIntrinsic, Constant, Intrinsic, Struct};
 
 /// Expands all of them, and gives scalable vectors their least length.
 pub(crate) fn all(ir: &mut Ir) -> Result<()> {
@@ -21,7 +21,9 @@ pub(crate) fn portable(ir: &mut Ir) -> Result<()> {
 }
 
 fn rewrite(ir: &mut Ir, fixed_lengths: bool) -> Result<()> {
-    let mut found = Vec::new();
+    let (mut calls, mut found) = (Vec::new(), Vec::new());
+    ir.root().walk(ir, |op| calls.extend(op.cast::<CallIntrinsic>(ir)));
+    calls.into_iter().for_each(|call| _ = call.specialize(ir));
     ir.root().walk(ir, |op| found.extend(Intrinsic::of(op, ir).map(|intrinsic| (op, intrinsic))));
     for (op, intrinsic) in found {
         let builder = &mut Builder::before(ir, op);

@@ -7,8 +7,9 @@ use smallvec::{SmallVec, smallvec};
 use stratir::prelude::*;
 use stratir_ir::number::ApInt;
 
+use super::labels::Label;
 use super::writer::{Bare, Spelt, Writer};
-use crate::dialect::{CondBr, Opcode, PoisonValue, Switch, ZeroValue, evaluate};
+use crate::dialect::{BlockTag, CondBr, IndirectBr, Invoke, Opcode, PoisonValue, Switch, Void, ZeroValue, evaluate};
 
 /// One way out of a block.
 struct Edge {
@@ -18,7 +19,8 @@ struct Edge {
     values: Values,
 }
 
-/// LLVM wants the cases of a switch to differ, so one that an earlier case hides is left out.
+/// LLVM wants the cases of a switch to differ, so one that an earlier case hides is left out. So is an edge of an
+/// indirect branch that passes values to a block that an earlier edge goes to, since no address could pick it.
 fn edges(op: Op, ir: &Ir, opcode: Opcode) -> SmallVec<[Edge; 2]> {
     let edge = |index, values| Edge { case: None, target: op.successor(ir, index), values };
     match opcode {
@@ -34,22 +36,41 @@ fn edges(op: Op, ir: &Ir, opcode: Opcode) -> SmallVec<[Edge; 2]> {
                 cases.map(|case| Edge { case: Some(case.value), target: case.destination, values: case.operands });
             std::iter::once(edge(0, switch.default_operands(ir))).chain(cases).collect()
         }
+        Opcode::Invoke => {
+            let invoke = Invoke::wrap(op);
+            smallvec![edge(0, invoke.normal_dest_operands(ir)), edge(1, invoke.unwind_dest_operands(ir))]
+        }
+        Opcode::IndirectBr => {
+            let (edges, mut seen) = (IndirectBr::wrap(op).edges(ir).into_iter(), HashSet::default());
+            let edges = edges.filter(|(target, values)| values.is_empty() || seen.insert(*target));
+            edges.map(|(target, values)| Edge { case: None, target, values }).collect()
+        }
         _ => SmallVec::new(),
     }
 }
 
 /// What is worked out about a block before it is written.
-#[derive(Default)]
 struct Plan {
-    label: u32,
+    label: Label,
     /// Where its ops end in [`Layout::ops`].
     end: usize,
     /// The label that each of its edges goes to, and the value of that case.
-    exits: SmallVec<[(u32, Option<ApInt>); 2]>,
+    exits: SmallVec<[(Label, Option<ApInt>); 2]>,
     /// The label of each predecessor, and what that passes.
-    incoming: Vec<(u32, Values)>,
+    incoming: Vec<(Label, Values)>,
+    /// The numbers of the detours that end here.
+    detours: Vec<u32>,
     /// The last block that was found to branch here.
     last_source: Option<usize>,
+}
+
+/// A phi has one value for each predecessor, so a second edge between two blocks goes through a block of its own.
+struct Detour {
+    /// Its phis have the numbers after this.
+    number: u32,
+    source: Label,
+    target: usize,
+    values: Values,
 }
 
 #[derive(Default)]
@@ -57,9 +78,7 @@ struct Layout {
     blocks: Vec<Plan>,
     /// All ops but the constants, each with the number of its result.
     ops: Vec<(Op, Opcode, Option<u32>)>,
-    /// A phi has one value for each predecessor, so a second edge between two blocks goes through a block of its own.
-    /// These are the labels of those blocks and of their targets.
-    detours: Vec<(u32, u32)>,
+    detours: Vec<Detour>,
     numbered: u32,
 }
 
@@ -77,13 +96,15 @@ impl Layout {
             let Some(&(op, opcode, _)) = self.ops[std::mem::replace(&mut start, end)..end].last() else { continue };
             for Edge { case, target, values } in edges(op, ir, opcode) {
                 let target = indices[&target];
-                let (mut from, mut to) = (label, self.blocks[target].label);
-                if !values.is_empty() {
-                    if self.blocks[target].last_source.replace(source) == Some(source) {
-                        from = self.number();
-                        self.detours.push((from, std::mem::replace(&mut to, from)));
-                    }
-                    self.blocks[target].incoming.push((from, values));
+                let mut to = self.blocks[target].label;
+                if !values.is_empty() && self.blocks[target].last_source.replace(source) == Some(source) {
+                    let number = self.number();
+                    self.numbered += values.len() as u32;
+                    self.blocks[target].detours.push(number);
+                    self.detours.push(Detour { number, source: label, target, values });
+                    to = Label::Number(number);
+                } else if !values.is_empty() {
+                    self.blocks[target].incoming.push((label, values));
                 }
                 self.blocks[source].exits.push((to, case));
             }
@@ -105,7 +126,7 @@ impl Writer<'_> {
             for &(op, opcode, result) in &layout.ops[std::mem::replace(&mut start, plan.end)..plan.end] {
                 self.put(("  ", result.map(|number| ("%", number, " = "))));
                 self.checked(op, |writer| {
-                    if plan.exits.is_empty() || op.next(ir).is_some() {
+                    if plan.exits.is_empty() && opcode != Opcode::IndirectBr || op.next(ir).is_some() {
                         writer.instruction(op, opcode);
                     } else {
                         writer.branch(op, opcode, plan);
@@ -115,7 +136,13 @@ impl Writer<'_> {
                 self.put("\n");
             }
         }
-        layout.detours.iter().for_each(|&(label, target)| self.put(("\n", label, ":\n  br label %", target, "\n")));
+        for &Detour { number, source, target, ref values } in &layout.detours {
+            self.put(("\n", number, ":\n"));
+            for (phi, &value) in (number + 1..).zip(values) {
+                self.put(("  %", phi, " = phi ", value.ty(ir), " [ ", Bare(value), (", %", source, " ]\n")));
+            }
+            self.put(("  br label %", layout.blocks[target].label, "\n"));
+        }
         Ok(())
     }
 
@@ -125,8 +152,9 @@ impl Writer<'_> {
         // A new table, since clearing one that a huge function has grown would cost that much for each small one.
         self.values = HashMap::default();
         self.inlined.clear();
+        let function = region.parent(ir).symbol_name(ir).expect("a function has a name");
         for block in region.blocks(ir) {
-            let label = (!block.is_entry(ir)).then(|| layout.number());
+            let label = (!block.is_entry(ir)).then(|| self.label(block, function, || layout.number()));
             for argument in block.arguments(ir) {
                 if label.is_some() && block.predecessors(ir).next().is_none() {
                     self.inline(argument, PoisonValue {}.intern(ir));
@@ -134,8 +162,8 @@ impl Writer<'_> {
                     self.values.insert(argument, Spelt::Register(layout.number()));
                 }
             }
-            let label = label.unwrap_or_else(|| layout.number());
-            for op in block.ops(ir) {
+            let label = label.unwrap_or_else(|| Label::Number(layout.number()));
+            for op in block.ops(ir).filter(|op| !op.is::<BlockTag>(ir)) {
                 let opcode = Opcode::of(op, ir).ok_or_else(|| super::foreign(op, ir))?;
                 let mut result = (op.result_count(ir) > 0).then(|| op.result(ir, 0));
                 if let Some((result, value)) =
@@ -152,11 +180,13 @@ impl Writer<'_> {
                 if let Some(result) = result.take_if(ends).filter(|result| result.users(ir).next().is_some()) {
                     self.inline(result, crate::dialect::ZeroValue {}.intern(ir));
                 }
+                let result = result.filter(|result| opcode != Opcode::InlineAsm || !result.ty(ir).is::<Void>(ir));
                 let number = result.map(|_| layout.number());
                 self.values.extend(result.zip(number.map(Spelt::Register)));
                 layout.ops.push((op, opcode, number));
             }
-            layout.blocks.push(Plan { label, end: layout.ops.len(), ..Plan::default() });
+            let (exits, incoming, detours) = Default::default();
+            layout.blocks.push(Plan { label, end: layout.ops.len(), exits, incoming, detours, last_source: None });
         }
         Ok(layout)
     }
@@ -197,6 +227,9 @@ impl Writer<'_> {
                 continue;
             }
             self.put(("phi ", ty, " "));
+            for &detour in plan.detours.iter().rev() {
+                self.put(("[ %", detour + 1 + index as u32, ", %", detour, " ], "));
+            }
             self.separated(plan.incoming.iter().rev(), |writer, (label, values)| {
                 writer.put(("[ ", Bare(values[index]), ", %", *label, " ]"));
             });
@@ -210,6 +243,15 @@ impl Writer<'_> {
         match opcode {
             Opcode::Br => self.put(("br ", label(0))),
             Opcode::CondBr => self.put(("br ", op.operand(ir, 0), ", ", label(0), ", ", label(1))),
+            Opcode::Invoke => {
+                self.invoke(Invoke::wrap(op));
+                self.put((" to ", label(0), " unwind ", label(1)));
+            }
+            Opcode::IndirectBr => {
+                self.put(("indirectbr ", op.operand(ir, 0), ", ["));
+                self.separated((0..plan.exits.len()).map(label), Self::put);
+                self.put("]");
+            }
             _ => {
                 let ty = op.operand(ir, 0).ty(ir);
                 self.put(("switch ", op.operand(ir, 0), ", ", label(0), " [\n"));

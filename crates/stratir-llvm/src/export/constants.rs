@@ -112,6 +112,9 @@ impl Writer<'_> {
                 self.put("dso_local_equivalent ");
                 self.constant(ty, symbol);
             }
+            AttributeKind::Dialect(instance) if let Some(reference) = instance.downcast() => {
+                self.block_address(reference)
+            }
             AttributeKind::Dialect(_) if UndefValue::accepts(ir, value) => self.put("undef"),
             AttributeKind::Dialect(_) if PoisonValue::accepts(ir, value) => self.put("poison"),
             _ if value.is_elements(ir) => self.elements(ty, value),

@@ -88,6 +88,33 @@ impl Writer<'_> {
         Ok(())
     }
 
+    /// Writes a value of a function where LLVM wants a constant.
+    pub fn constant_value(&mut self, value: Value) {
+        match self.computed(value) {
+            Some(known) => self.known(value.ty(self.ir), &known),
+            None => self.fail("needs a value that can be computed before the program runs"),
+        }
+    }
+
+    fn computed(&mut self, value: Value) -> Option<Known> {
+        let (ir, mut known) = (self.ir, HashMap::<Value, Known>::default());
+        // Code that cannot be reached may use its own results.
+        let (mut stack, mut opened) = (vec![value], foldhash::HashSet::default());
+        while let Some(&top) = stack.last() {
+            let op = top.defining_op(ir)?;
+            if opened.insert(top) {
+                stack.extend(op.operands(ir));
+                continue;
+            }
+            stack.pop();
+            if !known.contains_key(&top) {
+                let operands = op.operands(ir).iter().map(|it| known.get(it).cloned()).collect::<Option<_>>()?;
+                known.insert(top, self.fold(op, Opcode::of(op, ir)?, operands)?);
+            }
+        }
+        known.remove(&value)
+    }
+
     fn fold(&mut self, op: Op, opcode: Opcode, mut operands: Vec<Known>) -> Option<Known> {
         let ir = self.ir;
         let index = |known: &Known| known.attribute()?.as_i64(ir);
@@ -98,6 +125,7 @@ impl Writer<'_> {
             | Opcode::Poison
             | Opcode::Zero
             | Opcode::AddressOf
+            | Opcode::BlockAddress
             | Opcode::DsoLocalEquivalent => {
                 return op.result(ir, 0).constant(ir).map(Known::Attribute);
             }

@@ -2,7 +2,7 @@
 
 use stratir::prelude::*;
 
-use super::writer::{Address, Bare, Quoted, Writer};
+use super::writer::{Bare, Quoted, Writer};
 use crate::dialect::*;
 
 /// The keyword of an instruction, for those whose op is named after it.
@@ -112,8 +112,11 @@ impl Writer<'_> {
             O::Return => self.put(("ret ", operand(0))),
             O::Unreachable => self.put("unreachable"),
             O::Call => self.call(Call::wrap(op)),
-            O::CallIntrinsic | O::InlineAsm | O::Invoke | O::Landingpad | O::Resume => self.fail("cannot be exported"),
-            O::BlockTag | O::BlockAddress | O::IndirectBr => self.fail("cannot be exported"),
+            O::CallIntrinsic => self.call_intrinsic(CallIntrinsic::wrap(op)),
+            O::InlineAsm => self.inline_asm(InlineAsm::wrap(op)),
+            O::Landingpad => self.landingpad(Landingpad::wrap(op)),
+            O::Resume => self.put(("resume ", operand(0))),
+            O::BlockTag | O::BlockAddress | O::IndirectBr | O::Invoke => self.fail("is not valid here"),
             O::Intrinsic(intrinsic) => self.intrinsic(op, intrinsic),
             O::Func | O::Global | O::GlobalCtors | O::GlobalDtors => self.fail("cannot be inside a function"),
             O::Alias | O::IFunc | O::Comdat | O::ComdatSelector | O::LinkerOptions | O::ModuleFlags => {
@@ -204,7 +207,7 @@ impl Writer<'_> {
         self.put(ty);
     }
 
-    fn address_space(&self, pointer: Value) -> Option<(&'static str, u32, &'static str)> {
+    pub fn address_space(&self, pointer: Value) -> Option<(&'static str, u32, &'static str)> {
         let space = pointer.ty(self.ir).downcast::<Pointer>(self.ir)?.address_space;
         (space != 0).then_some(("addrspace(", space, ")"))
     }
@@ -285,46 +288,5 @@ impl Writer<'_> {
             lane if (0..available).contains(&lane) => writer.put(lane),
             lane => writer.fail(format!("picks lane {lane}, but its operands have {available}")),
         });
-    }
-
-    fn call(&mut self, op: Call) {
-        let (ir, kind) = (self.ir, op.tail_call_kind(self.ir));
-        let pointer = op.callee(ir).is_none().then(|| op.operand(ir, 0));
-        self.put(((kind != TailCallKind::None).then_some((kind.keyword(), " ")), "call"));
-        self.result_flags(*op);
-        self.put(" ");
-        self.calling_convention(op.cconv(ir));
-        self.parameter_attributes(op.field_attribute(ir, Call::RES_ATTRS), 0, "", " ");
-        self.put(pointer.and_then(|pointer| self.address_space(pointer)).map(|space| (space, " ")));
-        match op.var_callee_type(ir).or(op.result(ir).map(|result| result.ty(ir))) {
-            Some(ty) => self.put(ty),
-            None => self.put("void"),
-        }
-        self.put((" ", pointer.map(Bare), op.callee(ir).map(Address), "("));
-        self.arguments(&op.arguments(ir), op.field_attribute(ir, Call::ARG_ATTRS));
-        self.put(")");
-        self.function_attributes(*op);
-        self.bundles(*op);
-    }
-
-    pub fn arguments(&mut self, values: &[Value], attributes: Option<Attribute>) {
-        self.separated(values.iter().enumerate(), |writer, (index, &value)| {
-            writer.put(value.ty(writer.ir));
-            writer.parameter_attributes(attributes, index, " ", "");
-            writer.put((" ", Bare(value)));
-        });
-    }
-
-    pub fn bundles(&mut self, op: Op) {
-        let bundles = bundles(op, self.ir);
-        if !bundles.is_empty() {
-            self.put(" [ ");
-            self.separated(bundles, |writer, (tag, values)| {
-                writer.put((Quoted(tag.as_bytes(writer.ir)), "("));
-                writer.separated(values, Self::put);
-                writer.put(")");
-            });
-            self.put(" ]");
-        }
     }
 }

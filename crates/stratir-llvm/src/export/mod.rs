@@ -4,10 +4,12 @@
 
 mod attributes;
 mod body;
+mod calls;
 mod constants;
 mod initializer;
 mod instructions;
 mod intrinsics;
+mod labels;
 mod module;
 mod symbols;
 mod types;
@@ -71,6 +73,7 @@ fn export(ir: &Ir, states_debug_version: bool) -> Result<String> {
         writer.checked(*func, |writer| writer.function(func))?;
     }
     writer.checked(ir.root(), |writer| writer.named_metadata(states_debug_version))?;
+    writer.resolve_labels()?;
     Ok(writer.finish(header_end))
 }
 

@@ -29,6 +29,9 @@ pub struct Writer<'a> {
     /// The names of the intrinsics in use, and their declarations.
     pub intrinsics: HashSet<String>,
     pub declarations: String,
+    /// For each name in a `llvm.call_intrinsic`, the signatures that it has been called with.
+    pub intrinsic_signatures: HashMap<String, Vec<Type>>,
+    pub labels: super::labels::Labels,
     /// Whether intrinsics are called as they were before LLVM 22.
     pub older_calls: bool,
     /// The number of the metadata node of each loop annotation, and the text of those nodes.
@@ -44,6 +47,8 @@ impl<'a> Writer<'a> {
         let symbols = SymbolTable::new(ir, ir.root());
         Self {
             ir,
+            intrinsic_signatures: HashMap::default(),
+            labels: Default::default(),
             out,
             fault,
             types,

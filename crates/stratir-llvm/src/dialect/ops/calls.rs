@@ -5,7 +5,9 @@ use stratir_ir::interfaces::{self, Callee};
 use stratir_ir::{Effects, MemoryEffects};
 
 use crate::dialect::constraints::Compatible;
-use crate::dialect::{CConv, FastmathFlags, Func, Function, MemoryAccess, TailCallKind, syntax, verify};
+use crate::dialect::{
+    CConv, FastmathFlags, Func, Function, Intrinsic, MemoryAccess, Passed, TailCallKind, syntax, verify,
+};
 
 /// Calls a function by name, or through a pointer. A call to a variadic function states that function's type.
 ///
@@ -173,6 +175,44 @@ pub struct CallIntrinsic {
     arg_attrs: Option<Property<ArrayOf<Dictionary>>>,
     res_attrs: Option<Property<ArrayOf<Dictionary>>>,
     result: Option<Output<Compatible>>,
+}
+
+impl CallIntrinsic {
+    /// Puts the intrinsic's own op in the place of this one, and gives that. It does nothing if there is no such op,
+    /// or if that cannot say the same.
+    pub fn specialize(self, ir: &mut Ir) -> Option<Op> {
+        let (intrinsic, arguments) = (Intrinsic::named(self.intrin(ir).as_str(ir))?, self.args(ir));
+        let mut state = OpState::new(intrinsic.definition(), self.location(ir));
+        state.result_types = self.result_types(ir).iter().copied().collect();
+        if let Some(index) = intrinsic.aligned_argument() {
+            let stated = self.arg_attrs(ir).and_then(|all| all.get(index)?.get(ir, "llvm.align")?.as_i64(ir));
+            state.set(ir, "alignment", Attribute::integer(ir, Type::I32, stated.unwrap_or(1)));
+        }
+        for (passed, argument) in intrinsic.arguments_among(arguments.len())?.into_iter().zip(arguments) {
+            match passed {
+                Passed::Operand => state.operands.push(argument),
+                Passed::Immediate(name) => state.set(ir, name, argument.constant(ir)?),
+                Passed::Keyword(_) => return None,
+                Passed::Unused => {}
+            }
+        }
+        if self.fastmath_flags(ir) != FastmathFlags::NONE {
+            state.set(ir, "fastmathFlags", self.field_attribute(ir, Self::FASTMATH_FLAGS)?);
+        }
+        // What the op has no property for is only a promise, and so are the bundles of an assumption.
+        state.attributes = Dictionary::default();
+        if self.op_bundle_tags(ir).is_some() && intrinsic != Intrinsic::Assume {
+            return None;
+        }
+        let op = ir.create(InsertionPoint::Before(*self), &state);
+        if op.verify(ir).is_err() {
+            ir.erase(&[op], &[]).expect("nothing uses the new op");
+            return None;
+        }
+        let results = op.results(ir);
+        self.replace(ir, &results).expect("the results have the same types");
+        Some(op)
+    }
 }
 
 /// The syntax of inline assembly for x86.
