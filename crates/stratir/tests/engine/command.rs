@@ -132,6 +132,74 @@ fn a_shared_library_comes_before_the_runtime() {
         .for_each(|ran| ran.printed("2.500000e+00\n"));
 }
 
+/// Cranelift refuses the program at `place`, and LLVM, if it is there, prints `out`.
+#[track_caller]
+fn only_llvm_runs(flags: &[&str], program: &str, op: &str, place: &str, out: &str) {
+    let refused = run(&[flags, &["--backend=cranelift"]].concat(), program);
+    [op, place, "use `--backend=llvm`"].into_iter().for_each(|part| refused.failed(1, part));
+    for level in ["-O0", "-O3"].into_iter().filter(|_| backends().len() > 1) {
+        run(&[flags, &["--backend=llvm", level]].concat(), program).printed(out);
+    }
+}
+
+#[test]
+fn inline_assembly_needs_llvm() {
+    let reverse = if cfg!(target_arch = "aarch64") { "rev ${0:w}, ${0:w}" } else { "bswap $0" };
+    let program = format!(
+        r#"llvm.func @main() -> i32 {{
+          %x = llvm.mlir.constant(0x2A000000 : i32) : i32
+          %y = llvm.inline_asm "{reverse}", "=r,0" %x : (i32) -> i32
+          llvm.return %y : i32
+        }}"#
+    );
+    only_llvm_runs(&[], &program, "`llvm.inline_asm`", "<stdin>:3:16", "42\n");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_cxx_exception_is_cleaned_up_after_and_caught() {
+    let folder = tempfile::tempdir().unwrap();
+    let (source, library) = (folder.path().join("throw.cpp"), folder.path().join("throw.so"));
+    std::fs::write(&source, r#"extern "C" void fail(int code) { throw code; }"#).unwrap();
+    let Ok(built) = Command::new("c++").args(["-shared", "-fPIC", "-o"]).args([&library, &source]).status() else {
+        return eprintln!("there is no C++ compiler, so exceptions are not tested");
+    };
+    assert!(built.success());
+    let program = "llvm.func @main() -> i32 attributes {personality = @__gxx_personality_v0} {
+          %one = llvm.mlir.constant(1 : i32) : i32
+          %int = llvm.mlir.addressof @_ZTIi : !llvm.ptr
+          %note = llvm.alloca %one x i32 : (i32) -> !llvm.ptr
+          llvm.invoke @middle(%note) to ^returned unwind ^caught : (!llvm.ptr) -> ()
+        ^returned:
+          llvm.return %one : i32
+        ^caught:
+          %pad = llvm.landingpad (catch %int : !llvm.ptr) : !llvm.struct<(ptr, i32)>
+          %header = llvm.extractvalue %pad[0] : !llvm.struct<(ptr, i32)>
+          %object = llvm.call @__cxa_begin_catch(%header) : (!llvm.ptr) -> !llvm.ptr
+          %code = llvm.load %object : !llvm.ptr -> i32
+          llvm.call @__cxa_end_catch() : () -> ()
+          %noted = llvm.load %note : !llvm.ptr -> i32
+          %sum = llvm.add %code, %noted : i32
+          llvm.return %sum : i32
+        }
+        llvm.func @middle(%note: !llvm.ptr) attributes {personality = @__gxx_personality_v0} {
+          %code = llvm.mlir.constant(21 : i32) : i32
+          llvm.invoke @fail(%code) to ^returned unwind ^cleanup : (i32) -> ()
+        ^returned:
+          llvm.return
+        ^cleanup:
+          %pad = llvm.landingpad cleanup : !llvm.struct<(ptr, i32)>
+          llvm.store %code, %note : i32, !llvm.ptr
+          llvm.resume %pad : !llvm.struct<(ptr, i32)>
+        }
+        llvm.mlir.global external constant @_ZTIi() : !llvm.ptr
+        llvm.func @fail(i32)
+        llvm.func @__gxx_personality_v0(...) -> i32
+        llvm.func @__cxa_begin_catch(!llvm.ptr) -> !llvm.ptr
+        llvm.func @__cxa_end_catch()";
+    only_llvm_runs(&["--shared-libs", library.to_str().unwrap()], program, "`llvm.invoke`", "<stdin>:5:11", "42\n");
+}
+
 #[test]
 fn a_wrong_choice_of_llvm_is_an_error_only_when_llvm_is_wanted() {
     let with_level =

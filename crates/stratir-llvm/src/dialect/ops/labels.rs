@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use stratir::prelude::*;
+use stratir_ir::ConstantValue;
 use stratir_ir::interfaces::Branch;
 
 use crate::dialect::syntax::Destinations;
@@ -46,12 +47,19 @@ pub struct BlockTag {
 #[op(
     "llvm.blockaddress",
     traits(Pure, ConstantLike),
+    interfaces(ConstantValue),
     format = "$block_addr attr-dict `:` type($res)",
     verify_symbols = verify::block_address
 )]
 pub struct BlockAddress {
     block_addr: Property<BlockReference>,
     res: Output<Pointer>,
+}
+
+impl ConstantValue for BlockAddress {
+    fn constant_value(&self, ir: &Ir) -> Attribute {
+        self.block_addr(ir).intern(ir)
+    }
 }
 
 /// Goes to the block at an address, which must be one of those listed.
