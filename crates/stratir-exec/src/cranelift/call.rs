@@ -94,6 +94,13 @@ impl Translator<'_, '_> {
         Ok(convention)
     }
 
+    pub fn address_of(&mut self, name: stratir_ir::Name) -> Result<Lanes> {
+        let (symbol, offset) = self.symbols.locate(name)?;
+        let start = self.e.address(Target::Symbol(symbol));
+        let address = if offset == 0 { start } else { self.e.ins().iadd_imm_s(start, offset) };
+        Ok(Lanes::from_slice(&[Scalar::POINTER.of(address)]))
+    }
+
     pub fn leave(&mut self, op: Op, convention: &Convention) {
         let mut lanes = if op.operand_count(self.ir) == 0 { Lanes::new() } else { self.operand(op, 0) };
         if let Some(memory) = convention.memory {

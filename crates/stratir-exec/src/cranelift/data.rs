@@ -99,6 +99,13 @@ pub(super) fn initializer(ir: &Ir, symbols: &Symbols, global: llvm::Global) -> R
     }
 }
 
+/// The symbol that an alias points into, and how far.
+pub(super) fn aliasee(ir: &Ir, symbols: &Symbols, alias: llvm::Alias) -> Result<(Op, i64)> {
+    let image = Evaluator { ir, symbols }.block(alias.initializer(ir).entry(ir).expect("an alias has a block"))?;
+    let symbol = image.addresses.get(&0).ok_or_else(|| unsupported("an alias of a fixed address"))?;
+    Ok((*symbol, image.read(0, 64) as i64))
+}
+
 struct Evaluator<'a> {
     ir: &'a Ir,
     symbols: &'a Symbols,
@@ -133,7 +140,9 @@ impl Evaluator<'_> {
             AttributeKind::String(text) => image.write(start, width, text.as_bytes()),
             AttributeKind::SymbolRef(_) if !ty.is::<llvm::Pointer>(ir) => Err(misfit()),
             AttributeKind::SymbolRef(reference) => {
-                image.addresses.insert(start / 8, self.symbols.find(reference.root)?);
+                let (symbol, offset) = self.symbols.locate(reference.root)?;
+                image.write(start, width, &offset.to_le_bytes())?;
+                image.addresses.insert(start / 8, symbol);
                 Ok(())
             }
             AttributeKind::Array(items) => {
@@ -152,6 +161,9 @@ impl Evaluator<'_> {
             AttributeKind::Sparse { indices, values, ty: shaped } => {
                 let bytes = self.densified(*indices, *values, *shaped).ok_or_else(misfit)?;
                 self.numbers(image, start, ty, &bytes, *shaped)
+            }
+            _ if let Some(&llvm::DsoLocalEquivalentValue { symbol }) = value.downcast(ir) => {
+                self.attribute(image, start, symbol, ty)
             }
             _ if value.downcast::<llvm::ZeroValue>(ir).is_some() => Ok(()),
             _ if value.downcast::<llvm::UndefValue>(ir).is_some() => Ok(()),
@@ -244,14 +256,12 @@ impl Evaluator<'_> {
         match Opcode::of(op, ir).ok_or_else(|| self.refusal(op))? {
             Opcode::Zero | Opcode::Undef | Opcode::Poison => {}
             Opcode::Constant => image = constant(ir, self.symbols, typed(ir, op))?,
-            Opcode::AddressOf => {
-                image.addresses.insert(0, self.symbols.find(typed::<llvm::AddressOf>(ir, op).global_name(ir))?);
-            }
             Opcode::BlockAddress => image.write(
                 0,
                 64,
                 &block_address(&typed::<llvm::BlockAddress>(ir, op).block_addr(ir).tag).to_le_bytes(),
             )?,
+            Opcode::AddressOf | Opcode::DsoLocalEquivalent => image = self.image(op.result(ir, 0).constant(ir), ty)?,
             Opcode::Bitcast | Opcode::AddrSpaceCast | Opcode::Freeze => {
                 image.insert(0, layout::bits(ir, ty)?, &operands[0])?
             }

@@ -123,9 +123,9 @@ impl Translator<'_, '_> {
                 let shape = self.result_shape(op)?;
                 self.e.zeros(&shape)
             }
-            Opcode::AddressOf => {
-                let symbol = self.symbols.find(typed::<llvm::AddressOf>(ir, op).global_name(ir))?;
-                smallvec![Scalar::POINTER.of(self.e.address(Target::Symbol(symbol)))]
+            Opcode::AddressOf => self.address_of(typed::<llvm::AddressOf>(ir, op).global_name(ir))?,
+            Opcode::DsoLocalEquivalent => {
+                self.address_of(typed::<llvm::DsoLocalEquivalent>(ir, op).function_name(ir))?
             }
             Opcode::BlockAddress => {
                 let tag = typed::<llvm::BlockAddress>(ir, op).block_addr(ir).tag;

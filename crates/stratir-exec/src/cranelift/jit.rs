@@ -9,7 +9,7 @@ use cranelift_module::{FuncOrDataId, Linkage, Module, default_libcall_names};
 use foldhash::HashMap;
 use stratir_ir::{Diagnostic, Ir, Result};
 
-use super::program::{self, Program};
+use super::program::{self, Definition, Program};
 use super::unsupported;
 use crate::symbols;
 
@@ -67,7 +67,8 @@ impl Jit {
             FuncOrDataId::Func(id) => jit.module.get_finalized_function(id) as usize,
             FuncOrDataId::Data(id) => jit.module.get_finalized_data(id).0 as usize,
         };
-        jit.addresses = definitions.into_iter().map(|(name, id)| (name.to_owned(), address(id))).collect();
+        let symbols = definitions.into_iter().filter(|definition| definition.alias.is_none());
+        jit.addresses = symbols.map(|Definition { name, id, .. }| (name.to_owned(), address(id))).collect();
         Ok(jit)
     }
 

@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_module::{DataDescription, FuncOrDataId, Module, default_libcall_names};
-use cranelift_object::{ObjectBuilder, ObjectModule};
+use cranelift_object::object::SymbolScope;
+use cranelift_object::object::write::Symbol;
+use cranelift_object::{ObjectBuilder, ObjectModule, ObjectProduct};
 use stratir_ir::{Diagnostic, Ir, Name, Result};
 use stratir_llvm::dialect as llvm;
 use target_lexicon::BinaryFormat;
 
-use super::program::{Program, failure};
+use super::program::{Definition, Program, failure};
 use super::{jit, unsupported};
 
 /// The priority of a constructor that asks for none.
@@ -28,7 +30,7 @@ pub(crate) fn compile_object(ir: &Ir, optimise: bool, cpu: Option<&str>) -> Resu
     let isa = isa.finish(settings::Flags::new(flags)).map_err(failure)?;
     let program = Program::compile(ir, &*isa)?;
     let mut module = ObjectModule::new(ObjectBuilder::new(isa, "module", default_libcall_names()).map_err(failure)?);
-    program.define(&mut module, "")?;
+    let definitions = program.define(&mut module, "")?;
 
     let mut lists = BTreeMap::<_, Vec<Name>>::new();
     for op in ir.body().ops(ir) {
@@ -47,7 +49,28 @@ pub(crate) fn compile_object(ir: &Ir, optimise: bool, cpu: Option<&str>) -> Resu
         let suffix = if priority == DEFAULT_PRIORITY { String::new() } else { format!(".{:05}", priority.max(0)) };
         define_list(&mut module, ir, &format!("{section}{suffix}"), &names)?;
     }
-    module.finish().emit().map_err(failure)
+    let mut product = module.finish();
+    definitions.iter().for_each(|definition| export_alias(&mut product, ir, definition));
+    product.emit().map_err(failure)
+}
+
+fn export_alias(product: &mut ObjectProduct, ir: &Ir, &Definition { name, id, alias }: &Definition) {
+    let Some((_, offset)) = alias.filter(|(alias, _)| alias.linkage(ir) == llvm::Linkage::External) else { return };
+    let base = match id {
+        FuncOrDataId::Func(id) => product.function_symbol(id),
+        FuncOrDataId::Data(id) => product.data_symbol(id),
+    };
+    let &Symbol { value, size, kind, section, .. } = product.object.symbol(base);
+    product.object.add_symbol(Symbol {
+        name: name.into(),
+        value: value.wrapping_add_signed(offset),
+        size: size.saturating_sub(offset.unsigned_abs()),
+        kind,
+        scope: SymbolScope::Dynamic,
+        weak: false,
+        section,
+        flags: cranelift_object::object::SymbolFlags::None,
+    });
 }
 
 /// Puts the addresses of functions in a section that the loader calls through.

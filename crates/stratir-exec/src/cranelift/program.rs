@@ -13,9 +13,9 @@ use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_module::{
     DataDescription, DataId, FuncId, FuncOrDataId, Linkage, Module, ModuleReloc, ModuleRelocTarget,
 };
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
-use stratir_ir::{Diagnostic, Ir, Name, Op, Result, Type, builtin};
+use stratir_ir::{Diagnostic, Ir, Name, Op, Result, Type, builtin, ensure};
 use stratir_llvm::dialect::{self as llvm, Opcode};
 
 use super::data::{self, Image};
@@ -44,13 +44,46 @@ pub(super) enum Target {
     VariadicThunk,
 }
 
-/// The module's functions and globals.
-pub(super) struct Symbols(HashMap<Name, Op>);
+/// For each name, a function or global and a distance from its start, which is zero unless the name is an alias.
+pub(super) struct Symbols(HashMap<Name, (Op, i64)>);
 
 impl Symbols {
-    pub fn find(&self, name: Name) -> Result<Op> {
+    pub fn locate(&self, name: Name) -> Result<(Op, i64)> {
         self.0.get(&name).copied().ok_or_else(|| unsupported("a reference to anything but a function or a global"))
     }
+
+    pub fn find(&self, name: Name) -> Result<Op> {
+        let (symbol, offset) = self.locate(name)?;
+        if offset == 0 { Ok(symbol) } else { Err(unsupported("this use of an alias that points into something")) }
+    }
+
+    /// Makes each of `aliases`, which stand for themselves so far, stand for what it points to.
+    fn settle(&mut self, ir: &Ir, aliases: &[llvm::Alias]) -> Result<()> {
+        for &first in aliases {
+            // The aliases that wait for the one after them, each with its distance from that.
+            let (mut chain, mut seen) = (Vec::new(), HashSet::default());
+            let (mut base, mut offset) = self.locate(first.sym_name(ir))?;
+            while let Some(alias) = base.cast::<llvm::Alias>(ir) {
+                ensure!(seen.insert(base), alias, ir, "leads back to itself");
+                chain.push((alias, offset));
+                (base, offset) = data::aliasee(ir, self, alias).map_err(|error| error.or_at(ir, alias.location(ir)))?;
+            }
+            ensure!(is_definition(ir, base), first, ir, "must point to something that the module defines");
+            for (alias, distance) in chain.into_iter().rev() {
+                self.0.insert(alias.sym_name(ir), (base, offset));
+                offset = offset.wrapping_add(distance);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A name that the module defines: a function or global, and a distance from its start.
+pub(super) struct Definition<'a> {
+    pub name: &'a str,
+    pub id: FuncOrDataId,
+    /// Absent unless it is an alias, of which the Cranelift module knows nothing.
+    pub alias: Option<(llvm::Alias, i64)>,
 }
 
 /// A compiled function. The names in its relocations are indices into `targets`.
@@ -66,23 +99,34 @@ pub(super) struct Program<'a> {
     ir: &'a Ir,
     functions: Vec<(Op, Code)>,
     globals: Vec<(Op, Image)>,
+    aliases: Vec<(llvm::Alias, (Op, i64))>,
 }
 
 impl<'a> Program<'a> {
     pub fn compile(ir: &'a Ir, isa: &dyn TargetIsa) -> Result<Self> {
         let mut symbols = Symbols(HashMap::default());
-        let (mut functions, mut globals) = (Vec::new(), Vec::new());
+        let (mut functions, mut globals, mut aliases) = (Vec::new(), Vec::new(), Vec::new());
+        let assembly = ir.root().attribute(ir, "llvm.module_asm").and_then(|lines| lines.as_array(ir));
+        if assembly.is_some_and(|lines| !lines.is_empty()) {
+            return Err(unsupported("the assembly in `llvm.module_asm`").at(ir, ir.root().location(ir)));
+        }
         for op in ir.body().ops(ir) {
             let list = match Opcode::of(op, ir) {
                 Some(Opcode::Func) => &mut functions,
                 Some(Opcode::Global) => &mut globals,
-                Some(Opcode::GlobalCtors | Opcode::GlobalDtors) => continue,
+                Some(Opcode::Alias) => &mut aliases,
+                // The weak linkage of a group's members has the linker pick one definition of each.
+                Some(Opcode::GlobalCtors | Opcode::GlobalDtors | Opcode::Comdat | Opcode::ModuleFlags) => continue,
                 None if op.is::<builtin::Module>(ir) => continue,
                 _ => return Err(unsupported(format_args!("`{}` in a module", op.name(ir))).at(ir, op.location(ir))),
             };
-            symbols.0.extend(op.symbol_name(ir).map(|name| (name, op)));
+            symbols.0.extend(op.symbol_name(ir).map(|name| (name, (op, 0))));
             list.extend(is_definition(ir, op).then_some(op));
         }
+
+        let aliases: Vec<llvm::Alias> = aliases.into_iter().map(|op| typed(ir, op)).collect();
+        symbols.settle(ir, &aliases)?;
+        let aliases = aliases.into_iter().map(|alias| (alias, symbols.0[&alias.sym_name(ir)])).collect();
 
         let placed = |op: Op| move |error: Diagnostic| error.or_at(ir, op.location(ir));
         let image = |op| Ok((op, data::initializer(ir, &symbols, typed(ir, op)).map_err(placed(op))?));
@@ -102,21 +146,29 @@ impl<'a> Program<'a> {
             let mut worker = Worker::new();
             functions.iter().map(|op| compile(&mut worker, op)).collect::<Result<_>>()?
         };
-        Ok(Self { ir, functions, globals })
+        Ok(Self { ir, functions, globals, aliases })
     }
 
     /// Defines everything, declares what that refers to, and lists the definitions. The names of library functions
     /// get `library_prefix` before them.
-    pub fn define(self, module: &mut impl Module, library_prefix: &str) -> Result<Vec<(&'a str, FuncOrDataId)>> {
+    pub fn define(self, module: &mut impl Module, library_prefix: &str) -> Result<Vec<Definition<'a>>> {
         let ir = self.ir;
         let mut linker = Linker { ir, module, library_prefix, declared: HashMap::default() };
         let mut definitions = Vec::new();
         for (op, code) in self.functions {
-            definitions.push((symbol_name(ir, op), linker.define_function(op, code)?));
+            definitions.push(Definition {
+                name: symbol_name(ir, op),
+                id: linker.define_function(op, code)?,
+                alias: None,
+            });
         }
         for (op, image) in self.globals {
             let id = linker.define_global(op, image).map_err(|error| error.or_at(ir, op.location(ir)))?;
-            definitions.push((symbol_name(ir, op), id));
+            definitions.push(Definition { name: symbol_name(ir, op), id, alias: None });
+        }
+        for (alias, (base, offset)) in self.aliases {
+            let id = module.get_name(symbol_name(ir, base)).expect("an alias points to a definition");
+            definitions.push(Definition { name: symbol_name(ir, *alias), id, alias: Some((alias, offset)) });
         }
         Ok(definitions)
     }

@@ -14,11 +14,13 @@ mod code;
 mod descriptor;
 mod function;
 mod host;
+mod ifunc;
 mod options;
 mod program;
 mod resolve;
 mod signature;
 pub(crate) mod standalone;
+mod thread_local;
 mod value;
 mod view;
 mod wrapper;
@@ -148,7 +150,10 @@ impl Engine {
         let (mut addresses, mut functions) = (BTreeMap::new(), HashMap::default());
         for entry in &exports {
             let name = entry.name.as_str(&ir);
-            addresses.extend(code.lookup(name).map(|address| (name.to_owned(), address)));
+            // SAFETY: a cell is a global that holds a pointer, and the code is linked.
+            let read = |cell| unsafe { *ptr::with_exposed_provenance::<usize>(cell) };
+            let address = entry.cell.map_or_else(|| code.lookup(name), |cell| code.lookup(cell.as_str(&ir)).map(read));
+            addresses.extend(address.map(|address| (name.to_owned(), address)));
             if let Some(lowered) = &entry.header {
                 functions.entry(entry.name).or_insert_with(|| {
                     let header = hidden.remove(&entry.name).unwrap_or_else(|| lowered.clone());

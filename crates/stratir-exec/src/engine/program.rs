@@ -2,13 +2,15 @@
 
 use foldhash::{HashMap, HashSet};
 use stratir_ir::traits::SymbolScope;
-use stratir_ir::{Diagnostic, FunctionType, Ir, Name, Op, OpKind, Result, SymbolTable, Visibility, Walk};
+use stratir_ir::{
+    Attribute, Builder, Diagnostic, FunctionType, Ir, Name, Op, OpKind, Result, SymbolTable, Visibility, Walk,
+};
 use stratir_llvm::dialect::{self as llvm, Linkage};
 
 use super::host::C_INTERFACE;
 use super::resolve::{Resolver, Source};
 use super::signature::Header;
-use super::{Options, wrapper};
+use super::{Options, ifunc, thread_local, wrapper};
 use crate::runtime;
 
 /// How many of a module's functions an error lists.
@@ -35,16 +37,23 @@ pub(super) struct Entry {
     /// The lowered header of a function, with a struct of results taken apart.
     pub header: Option<Header>,
     pub wrapper: Option<Name>,
+    /// For an alias, a global that holds its address. LLVM gives an alias the size of the whole that it points into,
+    /// and its in-memory linker refuses a symbol that then sticks out, so none may reach the symbol table.
+    pub cell: Option<Name>,
 }
 
 impl Program {
     pub fn new(mut ir: Ir, options: &Options, resolver: &mut Resolver) -> Result<Self> {
         let headers = read_headers(&mut ir, options)?;
         crate::lower(&mut ir)?;
+        ifunc::forward_all(&mut ir)?;
+        drop_linker_notes(&mut ir)?;
         let mut symbols = SymbolTable::new(&ir, ir.root());
         let constructors = take_lists(&mut ir, |list: llvm::GlobalCtors, ir| (list.ctors(ir), list.priorities(ir)))?;
         let destructors = take_lists(&mut ir, |list: llvm::GlobalDtors, ir| (list.dtors(ir), list.priorities(ir)))?;
-        let exports = find_exports(&ir, &symbols, &headers, options)?;
+        let mut exports = find_exports(&ir, &symbols, &headers, options)?;
+        // These have no one address to look up.
+        exports.retain(|&name| symbols.get(name).is_none_or(|op| !thread_local::is_thread_local(&ir, op)));
 
         let mut entries = |names: &[Name]| -> Vec<Entry> {
             names.iter().map(|&name| Entry::new(&mut ir, &mut symbols, name)).collect()
@@ -53,10 +62,20 @@ impl Program {
             (entries(&exports), entries(&constructors), entries(&destructors));
         destructors.reverse();
         let wrappers = exports.iter().chain(&constructors).chain(&destructors).filter_map(|entry| entry.wrapper);
-        let roots: HashSet<Name> = exports.iter().map(|entry| entry.name).chain(wrappers).collect();
+        let roots: HashSet<Name> =
+            exports.iter().map(|entry| entry.cell.unwrap_or(entry.name)).chain(wrappers).collect();
 
         let (mut externals, mut from_runtime, mut may_print) = (Vec::new(), Vec::new(), false);
-        for (declaration, user) in keep_reachable(&mut ir, &symbols, &roots)? {
+        let declarations = keep_reachable(&mut ir, &symbols, &roots)?;
+        if let Some(ifunc) = ir.body().ops(&ir).find(|op| op.is::<llvm::IFunc>(&ir)) {
+            let error = ifunc.error(&ir, "is variadic or has a resolver with arguments, so only a loader can link it");
+            return Err(error.help("`stratir build --backend=llvm` can compile this"));
+        }
+        thread_local::emulate(&mut ir, &mut externals)?;
+        let has_assembly = ir.root().attribute(&ir, "llvm.module_asm").is_some();
+        for (declaration, user) in declarations {
+            // Whatever the module was told, this may lie any distance from its code.
+            declaration.set_attribute(&mut ir, "dso_local", None);
             let name = declaration.symbol_name(&ir).map_or("", |name| name.as_str(&ir)).to_owned();
             match resolver.find(&name) {
                 Some(Source::Host(host)) => {
@@ -66,7 +85,7 @@ impl Program {
                 }
                 Some(Source::Library(address)) => externals.push((name, address)),
                 Some(Source::Runtime) => from_runtime.push(declaration),
-                None if linkage(&ir, declaration) == Some(Linkage::ExternWeak) => {}
+                None if has_assembly || linkage(&ir, declaration) == Some(Linkage::ExternWeak) => {}
                 None => return Err(resolver.unresolved(&ir, declaration, user)),
             }
             may_print = true;
@@ -81,7 +100,16 @@ impl Program {
 impl Entry {
     fn new(ir: &mut Ir, symbols: &mut SymbolTable, name: Name) -> Self {
         let Some(function) = symbols.get(name).and_then(|op| op.cast::<llvm::Func>(ir)) else {
-            return Self { name, header: None, wrapper: None };
+            let alias = symbols.get(name).and_then(|op| op.cast::<llvm::Alias>(ir));
+            let cell = alias.and_then(|alias| alias.aliasee(ir)).map(|address| address.ty(ir)).map(|pointer| {
+                let cell = symbols.unique_name(ir, Name::new(ir, &format!("__stratir_address_{}", name.as_str(ir))));
+                let (body, address) = (ir.body(), Attribute::symbol(ir, name));
+                let global = llvm::Global::create(&mut Builder::at_end(ir, body), pointer, cell, Linkage::External);
+                global.set_value(ir, Some(address));
+                symbols.insert(ir, *global);
+                cell
+            });
+            return Self { name, header: None, wrapper: None, cell };
         };
         let wrapper = symbols.unique_name(ir, Name::new(ir, &format!("__stratir_call_{}", name.as_str(ir))));
         let wrapper = wrapper::build(ir, function, wrapper).map(|op| symbols.insert(ir, *op)).and(Some(wrapper));
@@ -89,7 +117,7 @@ impl Entry {
             let results = wrapper::flatten(ir, &header.ty.results);
             Header { ty: FunctionType { results, ..header.ty }, ..header }
         });
-        Self { name, header, wrapper }
+        Self { name, header, wrapper, cell: None }
     }
 }
 
@@ -107,6 +135,19 @@ pub(super) fn read_headers(ir: &mut Ir, options: &Options) -> Result<HashMap<Nam
         }
     }
     Ok(functions.into_iter().map(|(_, header)| (header.name, header)).collect())
+}
+
+/// Removes what speaks only to the system's linker, or of a place in memory that is not ours to choose.
+fn drop_linker_notes(ir: &mut Ir) -> Result<()> {
+    let is_note =
+        |op: &Op| op.is::<llvm::LinkerOptions>(ir) || op.is::<llvm::ModuleFlags>(ir) || op.is::<llvm::Comdat>(ir);
+    let (notes, others): (Vec<Op>, Vec<Op>) = ir.body().ops(ir).partition(is_note);
+    for op in others {
+        if op.property(ir, "comdat").is_some() {
+            op.set_attribute(ir, "comdat", None);
+        }
+    }
+    ir.erase(&notes, &[])
 }
 
 /// Removes the lists of constructors or of destructors, and gives their functions, lowest priority first.
@@ -189,6 +230,10 @@ pub(super) fn set_linkages(ir: &mut Ir, roots: &HashSet<Name>) {
             function.set_linkage(ir, if is_root { Linkage::External } else { Linkage::Internal });
             // LLVM allows no other on an internal function.
             function.set_linker_visibility(ir, llvm::Visibility::Default);
+            // The linker could drop the group for another file's, which our callers cannot reach.
+            function.set_comdat(ir, None);
+        } else if let Some(alias) = op.cast::<llvm::Alias>(ir) {
+            alias.set_linkage(ir, if is_root { Linkage::External } else { Linkage::Private });
         } else if let Some(global) = op.cast::<llvm::Global>(ir)
             && is_root
             && global.linkage(ir) != Linkage::External
@@ -200,12 +245,11 @@ pub(super) fn set_linkages(ir: &mut Ir, roots: &HashSet<Name>) {
 }
 
 fn linkage(ir: &Ir, op: Op) -> Option<Linkage> {
-    let function = op.cast::<llvm::Func>(ir).map(|function| function.linkage(ir));
-    function.or_else(|| Some(op.cast::<llvm::Global>(ir)?.linkage(ir)))
+    op.property(ir, "linkage")?.downcast(ir).copied()
 }
 
 pub(super) fn is_declaration(ir: &Ir, op: Op) -> bool {
     matches!(linkage(ir, op), Some(Linkage::External | Linkage::ExternWeak))
-        && op.region(ir, 0).is_empty(ir)
+        && op.regions(ir).first().is_some_and(|body| body.is_empty(ir))
         && op.property(ir, "value").is_none()
 }

@@ -76,7 +76,7 @@ impl Known {
             (_, Some(range)) => width == Some(range.lower.width()),
             (On::Any, _) => true,
             (On::Pointers, _) => ty.scalar(context).is::<Pointer>(context),
-            (On::Integers, _) => width.is_some(),
+            (On::Integers, _) => ty.integer_width(context).is_some(),
         };
         if fits {
             Ok(())

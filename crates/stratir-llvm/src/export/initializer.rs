@@ -6,15 +6,17 @@ use stratir_ir::deeper;
 
 use super::constants::{MOST_EXPANDED, member, member_count};
 use super::instructions::mnemonic;
-use super::writer::Writer;
+use super::writer::{Address, Writer};
 use crate::dialect::{
-    Array, ExtractValue, Gep, GepIndex, InsertValue, Opcode, PoisonValue, ShuffleVector, UndefValue, ZeroValue,
-    evaluate, leaves,
+    Array, ExtractValue, Gep, GepIndex, GepNoWrapFlags, Global, InsertValue, Linkage, Opcode, Pointer, PoisonValue,
+    ShuffleVector, UndefValue, ZeroValue, evaluate, leaves,
 };
 
 #[derive(Clone)]
 enum Known {
     Attribute(Attribute),
+    /// Some bytes, not none, from a symbol.
+    Offset(Name, i64, GepNoWrapFlags),
     /// The text of a constant expression, which depends on addresses that only the linker knows.
     Expression(String),
     Members(Vec<Known>),
@@ -64,6 +66,16 @@ impl Known {
     fn attribute(&self) -> Option<Attribute> {
         if let Self::Attribute(value) = *self { Some(value) } else { None }
     }
+}
+
+/// The size of a common number, or of arrays of them, which all targets agree on.
+fn fixed_size(context: &Context, mut ty: Type) -> Option<i64> {
+    let mut count = 1i64;
+    while let Some(array) = ty.downcast::<Array>(context) {
+        (count, ty) = (count.checked_mul(array.length.try_into().ok()?)?, array.element);
+    }
+    let width = ty.bit_width(context).filter(|width| matches!(width, 8 | 16 | 32 | 64))?;
+    count.checked_mul((width / 8).into())
 }
 
 impl Writer<'_> {
@@ -140,6 +152,7 @@ impl Writer<'_> {
                     |lane| usize::try_from(lane).ok().and_then(|lane| lanes.get(lane)).unwrap_or(&poison).clone();
                 return Some(Known::Members(ShuffleVector::wrap(op).mask(ir).into_iter().map(pick).collect()));
             }
+            Opcode::Gep if let Some(address) = self.offset(Gep::wrap(op), &operands) => return Some(address),
             Opcode::ExtractValue => ExtractValue::wrap(op).position(ir),
             Opcode::InsertValue => InsertValue::wrap(op).position(ir),
             Opcode::ExtractElement | Opcode::InsertElement => vec![index(&operands.pop()?)?],
@@ -155,6 +168,40 @@ impl Writer<'_> {
         let Some(inserted) = operands.next() else { return Some(place.clone()) };
         *place = inserted;
         Some(container)
+    }
+
+    /// A step from a symbol as LLVM's own folder gives it, in bytes, if no data layout could change their number.
+    fn offset(&self, gep: Gep, operands: &[Known]) -> Option<Known> {
+        let ir = self.ir;
+        let (base, mut bytes, mut flags) = match operands[0] {
+            Known::Attribute(symbol) => (FlatSymbol::decode(ir, symbol)?, 0, gep.no_wrap_flags(ir)),
+            Known::Offset(base, bytes, flags) => {
+                (base, bytes, GepNoWrapFlags::from_number(flags.number() & gep.no_wrap_flags(ir).number())?)
+            }
+            _ => return None,
+        };
+        let (mut ty, mut given) = (Some(gep.elem_type(ir)).filter(|_| gep.res(ir).ty(ir).is::<Pointer>(ir)), 1..);
+        for index in gep.indices(ir) {
+            let index = match index {
+                GepIndex::Constant(index) => index.into(),
+                _ => {
+                    let at = given.next()?;
+                    let (known, of) = (operands[at].attribute()?, gep.operand(ir, at).ty(ir));
+                    known.as_i64(ir).filter(|_| known.ty(ir) == Some(of) && of != Type::I1)?
+                }
+            };
+            bytes = fixed_size(ir, ty?)?.checked_mul(index)?.checked_add(bytes)?;
+            ty = ty?.downcast::<Array>(ir).map(|array| array.element);
+        }
+        let global = self.symbols.get(base).and_then(|symbol| symbol.cast::<Global>(ir));
+        let global = global.filter(|global| global.linkage(ir) != Linkage::ExternWeak);
+        if (0..=global.and_then(|global| fixed_size(ir, global.global_type(ir))).unwrap_or(0)).contains(&bytes) {
+            flags = flags | GepNoWrapFlags::INBOUNDS;
+        }
+        if bytes >= 0 && flags.contains(GepNoWrapFlags::NUSW) {
+            flags = flags | GepNoWrapFlags::NUW;
+        }
+        Some(if bytes == 0 { Known::Attribute(Attribute::symbol(ir, base)) } else { Known::Offset(base, bytes, flags) })
     }
 
     /// The few ops that LLVM still has as constant expressions.
@@ -175,7 +222,7 @@ impl Writer<'_> {
             match opcode {
                 Gep => {
                     let gep = self::Gep::wrap(op);
-                    writer.gep_keywords(gep);
+                    writer.gep_keywords(gep.no_wrap_flags(ir));
                     writer.put(("(", gep.elem_type(ir), ", "));
                     next(writer);
                     for index in gep.indices(ir) {
@@ -202,6 +249,10 @@ impl Writer<'_> {
     fn known(&mut self, ty: Type, known: &Known) {
         match known {
             Known::Attribute(value) => self.constant(ty, *value),
+            &Known::Offset(base, bytes, flags) => {
+                self.gep_keywords(flags);
+                self.put(("(i8, ", ty, " ", Address(base), ", i64 ", bytes, ")"));
+            }
             Known::Expression(text) => self.put(&**text),
             Known::Members(members) => self.members(ty, |writer, ty, index| writer.known(ty, &members[index as usize])),
         }

@@ -248,8 +248,7 @@ impl Writer<'_> {
         ));
     }
 
-    pub fn gep_keywords(&mut self, op: Gep) {
-        let flags = op.no_wrap_flags(self.ir);
+    pub fn gep_keywords(&mut self, flags: GepNoWrapFlags) {
         let signed = if flags.contains(GepNoWrapFlags::INBOUNDS) { "inbounds " } else { "nusw " };
         self.put(("getelementptr ", flags.contains(GepNoWrapFlags::NUSW).then_some(signed)));
         self.put(flags.contains(GepNoWrapFlags::NUW).then_some("nuw "));
@@ -266,7 +265,7 @@ impl Writer<'_> {
         {
             self.fail("must give pointers like its base, one for each lane of every operand that is a vector");
         }
-        self.gep_keywords(op);
+        self.gep_keywords(op.no_wrap_flags(ir));
         self.sized(op.elem_type(ir));
         self.put((", ", op.base(ir)));
         op.indices(ir).for_each(|index| match index {

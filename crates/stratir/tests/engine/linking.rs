@@ -92,3 +92,37 @@ fn the_context_need_not_know_what_lowering_goes_through() {
     let engine = unsafe { Engine::compile(Ir::parse(&context, "test.mlir", text).unwrap(), &Options::new()) }.unwrap();
     assert!(unsafe { engine.function::<(), f64>("now").unwrap().call() }.unwrap() > 1e9);
 }
+
+#[test]
+fn an_alias_has_the_address_that_it_computes() {
+    let text = "
+        llvm.mlir.global @pair(dense<[1, 2]> : tensor<2xi64>) : !llvm.array<2 x i64>
+        llvm.mlir.alias @second : i64 {
+          %p = llvm.mlir.addressof @pair : !llvm.ptr
+          %q = llvm.getelementptr %p[1] : (!llvm.ptr) -> !llvm.ptr, i64
+          llvm.return %q : !llvm.ptr
+        }";
+    for engine in engines(text, Options::new()) {
+        let [pair, second] = ["pair", "second"].map(|name| engine.address(name).unwrap().cast::<i64>());
+        assert_eq!((second, unsafe { *second }), (pair.wrapping_add(1), 2));
+    }
+    let circle = text.replace("addressof @pair", "addressof @second");
+    assert_error(compile(&circle, &Options::new()), &["test.mlir:3:", "leads back to itself"]);
+}
+
+#[test]
+fn a_new_engine_has_new_thread_local_globals() {
+    let text = "
+        llvm.mlir.global thread_local @last(7 : i32) : i32
+        llvm.func @swap(%new: i32) -> i32 {
+          %p = llvm.mlir.addressof @last : !llvm.ptr
+          %old = llvm.load %p : !llvm.ptr -> i32
+          llvm.store %new, %p : i32, !llvm.ptr
+          llvm.return %old : i32
+        }";
+    for engine in engines(text, Options::new()) {
+        let swap: extern "C" fn(i32) -> i32 = unsafe { std::mem::transmute(engine.address("swap").unwrap()) };
+        assert_eq!((swap(1), std::thread::spawn(move || swap(2)).join().unwrap(), swap(3)), (7, 7, 1));
+    }
+    assert_error(compile(&text.replace("7 : i32", ""), &Options::new()), &["test.mlir:2:", "defined elsewhere"]);
+}

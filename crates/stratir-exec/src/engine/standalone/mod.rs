@@ -111,6 +111,9 @@ impl Standalone {
         if matches!(triple.architecture, Architecture::X86_64 | Architecture::Aarch64(_)) {
             unit.add_libcalls(compiler.llvm.is_some() || self.emit == Emit::Llvm)?;
         }
+        if compiler.llvm.is_none() && self.emit != Emit::Llvm {
+            super::ifunc::forward_all(&mut unit.ir)?;
+        }
         let mut bytes = self.compile(&mut unit.ir, &compiler, &triple)?;
         if matches!(self.emit, Emit::Executable | Emit::Shared) {
             bytes = link::link(&unit, &bytes, self.emit, &options.libraries, is_foreign)?;

@@ -62,18 +62,14 @@ pub fn callee(call: Call, ir: &Ir, symbols: &mut SymbolTables) -> Result<()> {
     let Some(name) = call.callee(ir) else { return Ok(()) };
     let (target, name) = (symbols.require(ir, *call, name)?, name.as_str(ir));
     let check = || {
-        let Some(func) = target.cast::<Func>(ir) else {
+        let declared = target.cast::<Func>(ir).map(|func| func.function_type(ir));
+        let declared = declared.or_else(|| Some(target.cast::<IFunc>(ir)?.i_func_type(ir)));
+        let Some((ty, signature)) = declared.and_then(|ty| Some((ty, ty.downcast::<Function>(ir)?))) else {
             return Err(call.error(ir, format_args!("needs a `llvm.func`, but @{name} is a `{}`", target.name(ir))));
         };
-        let is_stated = !func.ty(ir).is_variadic || call.var_callee_type(ir).is_some();
-        ensure!(
-            is_stated,
-            call,
-            ir,
-            "calls a variadic function, so it needs `vararg({})`",
-            func.function_type(ir).display(ir)
-        );
-        call_fits(*call, ir, &call.arguments(ir), func.ty(ir))
+        let is_stated = !signature.is_variadic || call.var_callee_type(ir).is_some();
+        ensure!(is_stated, call, ir, "calls a variadic function, so it needs `vararg({})`", ty.display(ir));
+        call_fits(*call, ir, &call.arguments(ir), signature)
     };
     check().map_err(|error| error.note(target.location(ir), "the callee is declared here"))
 }
