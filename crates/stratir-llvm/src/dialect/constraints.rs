@@ -55,6 +55,9 @@ constraint! {
     pub(super) Scalar = "a signless integer, a float or a pointer", |context, ty| {
         ty.is_signless_integer(context) || Float::accepts(context, ty) || ty.is::<Pointer>(context)
     };
+    pub(super) NotAggregate = "an LLVM type other than a struct or an array", |context, ty| {
+        FirstClass::accepts(context, ty) && !Aggregate::accepts(context, ty)
+    };
     pub(super) Aggregate = "an LLVM struct or array", |context, ty| ty.is::<Struct>(context) || ty.is::<Array>(context);
 }
 

@@ -169,7 +169,9 @@ impl Writer<'_> {
     /// Writes the weights and the loop annotation of a branch.
     pub fn branch_metadata(&mut self, op: Op) {
         let ir = self.ir;
-        if let Some(weights) = op.property(ir, "branch_weights").and_then(|weights| weights.as_i32_array(ir)) {
+        if let Some(weights) = op.property(ir, "branch_weights").and_then(|weights| weights.as_i32_array(ir))
+            && weights.len() > 0
+        {
             self.put(", !prof !{!\"branch_weights\"");
             weights.for_each(|weight| self.put((", i32 ", weight)));
             self.put("}");

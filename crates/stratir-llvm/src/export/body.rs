@@ -175,6 +175,10 @@ impl Writer<'_> {
                     })?;
                     continue;
                 }
+                if let Some((result, same)) = result.zip(self.unchanged(op, opcode)) {
+                    self.values.insert(result, same);
+                    continue;
+                }
                 // In LLVM 22 this call returns nothing, though the op has a result.
                 let ends = |_: &mut Value| opcode == Opcode::Intrinsic(crate::dialect::Intrinsic::CoroEnd);
                 if let Some(result) = result.take_if(ends).filter(|result| result.users(ir).next().is_some()) {
@@ -205,6 +209,13 @@ impl Writer<'_> {
             2 => evaluate(op, ir, opcode, &[known(0)?, known(1)?]),
             _ => None,
         }
+    }
+
+    /// The operand of a cast that does nothing, unless that comes from a block that is yet to be numbered.
+    fn unchanged(&self, op: Op, opcode: Opcode) -> Option<Spelt> {
+        let ir = self.ir;
+        let source = matches!(opcode, Opcode::Bitcast | Opcode::AddrSpaceCast).then(|| op.operand(ir, 0))?;
+        self.values.get(&source).filter(|_| source.ty(ir) == op.result(ir, 0).ty(ir)).cloned()
     }
 
     fn inline(&mut self, value: Value, constant: Attribute) {

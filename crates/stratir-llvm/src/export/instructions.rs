@@ -181,6 +181,14 @@ impl Writer<'_> {
             lanes(ir, ty).map_or((bits, false), |(shape, scalable)| (bits * shape[0] as u128, scalable))
         };
         let is_possible = match opcode {
+            // The sizes of a target's own types are for LLVM to judge.
+            Opcode::Bitcast
+                if [from, to]
+                    .iter()
+                    .any(|ty| ty.scalar(ir).bit_width(ir).is_none() && !ty.scalar(ir).is::<Pointer>(ir)) =>
+            {
+                true
+            }
             Opcode::Bitcast => total(from, before) == total(to, after),
             _ if lanes(ir, from) != lanes(ir, to) => false,
             Opcode::Trunc | Opcode::FPTrunc => before > after,

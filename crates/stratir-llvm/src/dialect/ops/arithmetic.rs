@@ -171,7 +171,7 @@ casts! {
     FPToUI "fptoui" Floats => Integers, "Rounds toward zero to an unsigned integer; poison if that does not fit.";
     SIToFP "sitofp" Integers => Floats, "The float nearest to a signed integer.";
     PtrToInt "ptrtoint" Pointers => Integers, "The address that a pointer holds.";
-    Bitcast "bitcast" Lanes<Scalar> => Lanes<Scalar>, "The same bits as another type of the same size."
+    Bitcast "bitcast" NotAggregate => NotAggregate, "The same bits as another type of the same size."
         (verify = verify::bitcast, fold = fold::cast);
     AddrSpaceCast "addrspacecast" Pointers => Pointers, "A pointer to the same place, in another address space."
         (fold = fold::cast);
@@ -221,7 +221,8 @@ pub struct UIToFP {
 #[op(
     "llvm.inttoptr",
     traits(Pure),
-    format = "$arg (`dereferenceable` `` $dereferenceable^)? attr-dict `:` type($arg) `to` type($res)"
+    format = "$arg (`dereferenceable` `` $dereferenceable^)? attr-dict `:` type($arg) `to` type($res)",
+    verify = verify::dereferenceable
 )]
 pub struct IntToPtr {
     arg: Operand<Integers>,

@@ -53,6 +53,10 @@ pub struct Call {
     no_inline: Property<Flag>,
     always_inline: Property<Flag>,
     inline_hint: Property<Flag>,
+    access_groups: Option<Property<ArrayOf<Attribute>>>,
+    alias_scopes: Option<Property<ArrayOf<Attribute>>>,
+    noalias_scopes: Option<Property<ArrayOf<Attribute>>>,
+    tbaa: Option<Property<ArrayOf<Attribute>>>,
     result: Option<Output<Compatible>>,
 }
 

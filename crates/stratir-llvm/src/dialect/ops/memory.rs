@@ -12,7 +12,7 @@ use crate::dialect::{AtomicBinOp, AtomicOrdering, Dereferenceable, GepNoWrapFlag
 /// ```mlir
 /// %buffer = llvm.alloca %count x f32 {alignment = 16 : i64} : (i64) -> !llvm.ptr
 /// ```
-#[op("llvm.alloca", traits(StackAllocation), parse = syntax::parse_alloca, print = syntax::print_alloca)]
+#[op("llvm.alloca", traits(StackAllocation), parse = syntax::parse_alloca, print = syntax::print_alloca, verify = verify::alloca)]
 pub struct Alloca {
     array_size: Operand<SignlessInteger>,
     alignment: Option<Property<i64>>,
@@ -62,6 +62,10 @@ pub struct Load {
     ordering: Property<AtomicOrdering>,
     syncscope: Option<Property<Name>>,
     dereferenceable: Option<Property<Dereferenceable>>,
+    access_groups: Option<Property<ArrayOf<Attribute>>>,
+    alias_scopes: Option<Property<ArrayOf<Attribute>>>,
+    noalias_scopes: Option<Property<ArrayOf<Attribute>>>,
+    tbaa: Option<Property<ArrayOf<Attribute>>>,
     res: Output<Loadable>,
 }
 
@@ -88,6 +92,10 @@ pub struct Store {
     #[default(AtomicOrdering::NotAtomic)]
     ordering: Property<AtomicOrdering>,
     syncscope: Option<Property<Name>>,
+    access_groups: Option<Property<ArrayOf<Attribute>>>,
+    alias_scopes: Option<Property<ArrayOf<Attribute>>>,
+    noalias_scopes: Option<Property<ArrayOf<Attribute>>>,
+    tbaa: Option<Property<ArrayOf<Attribute>>>,
 }
 
 /// An access that is volatile or orders others may be seen to do anything.
@@ -224,6 +232,10 @@ pub struct AtomicRmw {
     alignment: Option<Property<i64>>,
     #[name("volatile_")]
     volatile: Property<Flag>,
+    access_groups: Option<Property<ArrayOf<Attribute>>>,
+    alias_scopes: Option<Property<ArrayOf<Attribute>>>,
+    noalias_scopes: Option<Property<ArrayOf<Attribute>>>,
+    tbaa: Option<Property<ArrayOf<Attribute>>>,
     #[same_type(val)]
     res: Output<AnyType>,
 }
@@ -248,6 +260,10 @@ pub struct AtomicCmpXchg {
     weak: Property<Flag>,
     #[name("volatile_")]
     volatile: Property<Flag>,
+    access_groups: Option<Property<ArrayOf<Attribute>>>,
+    alias_scopes: Option<Property<ArrayOf<Attribute>>>,
+    noalias_scopes: Option<Property<ArrayOf<Attribute>>>,
+    tbaa: Option<Property<ArrayOf<Attribute>>>,
     #[type_from(val, with_flag)]
     res: Output<AnyType>,
 }

@@ -75,7 +75,8 @@ pub fn gep(op: Gep, ir: &Ir) -> Result<()> {
 
 /// Whether the processor can access a value of this type in one step.
 fn is_atomic(context: &Context, ty: Type) -> bool {
-    ty.is::<Pointer>(context) || ty.bit_width(context).is_some_and(|bits| bits >= 8 && bits.is_power_of_two())
+    let is_whole = |bits: u32| bits >= 8 && bits.is_power_of_two();
+    ty.is::<Pointer>(context) || ty.is::<PpcFp128>(context) || ty.bit_width(context).is_some_and(is_whole)
 }
 
 fn access(op: Op, ir: &Ir, ty: Type, ordering: AtomicOrdering, refused: AtomicOrdering) -> Result<()> {
@@ -89,15 +90,22 @@ fn access(op: Op, ir: &Ir, ty: Type, ordering: AtomicOrdering, refused: AtomicOr
     Ok(())
 }
 
+pub fn alloca(op: Alloca, ir: &Ir) -> Result<()> {
+    let ty = op.elem_type(ir);
+    let fits = ty.downcast::<TargetExtension>(ir).is_none_or(|target| target.suits_memory(ir));
+    ensure!(fits, op, ir, "cannot make room for `{}`, which is never in memory", ty.display(ir));
+    Ok(())
+}
+
+pub fn dereferenceable(op: Op, ir: &Ir) -> Result<()> {
+    let fits = op.property(ir, "dereferenceable").is_none() || op.result(ir, 0).ty(ir).is::<Pointer>(ir);
+    ensure!(fits, op, ir, "must give a pointer to be `dereferenceable`");
+    Ok(())
+}
+
 pub fn load(op: Load, ir: &Ir) -> Result<()> {
-    let ty = op.res(ir).ty(ir);
-    ensure!(
-        op.dereferenceable(ir).is_none() || ty.is::<Pointer>(ir),
-        op,
-        ir,
-        "must give a pointer to be `dereferenceable`"
-    );
-    access(*op, ir, ty, op.ordering(ir), Release)
+    dereferenceable(*op, ir)?;
+    access(*op, ir, op.res(ir).ty(ir), op.ordering(ir), Release)
 }
 
 pub fn store(op: Store, ir: &Ir) -> Result<()> {
@@ -137,9 +145,11 @@ pub fn fence(op: Fence, ir: &Ir) -> Result<()> {
 }
 
 pub fn weights(op: Op, ir: &Ir) -> Result<()> {
-    let (weights, successors) = (op.property(ir, "branch_weights"), op.successor_count(ir));
-    let count = weights.and_then(|weights| weights.as_i32_array(ir)).map_or(successors, |weights| weights.len());
+    let weights = op.property(ir, "branch_weights").and_then(|weights| weights.as_i32_array(ir));
+    let Some(mut weights) = weights.filter(|weights| weights.len() > 0) else { return Ok(()) };
+    let (count, successors) = (weights.len(), op.successor_count(ir));
     ensure!(count == successors, op, ir, "has {successors} successors, but {count} branch weights");
+    ensure!(weights.any(|weight| weight != 0), op, ir, "needs a branch weight that is not zero");
     Ok(())
 }
 

@@ -74,3 +74,20 @@ llvm.func @f() {
   llvm.inline_asm tail_call_kind = <musttail> "nop", "" : () -> ()
   llvm.return
 }
+
+// -----
+
+llvm.func @f(%c: i1) {
+  // expected-error @below {{needs a branch weight that is not zero}}
+  llvm.cond_br %c weights([0, 0]), ^next, ^next
+^next:
+  llvm.return
+}
+
+// -----
+
+llvm.func @f(%n: i32) {
+  // expected-error @below {{is never in memory}}
+  %0 = llvm.alloca %n x !llvm.target<"handle"> : (i32) -> !llvm.ptr
+  llvm.return
+}

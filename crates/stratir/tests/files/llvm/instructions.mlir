@@ -32,7 +32,8 @@ module {
   }
   llvm.func @from_outside() -> !llvm.ptr {
     %0 = llvm.blockaddress <function = @jumps, tag = <id = 5>> : !llvm.ptr
-    llvm.return %0 : !llvm.ptr
+    %1 = llvm.bitcast %0 : !llvm.ptr to !llvm.ptr
+    llvm.return %1 : !llvm.ptr
   }
   llvm.func @twice(%arg0: i1, %arg1: i32, %arg2: i32) -> i32 {
     llvm.cond_br %arg0, ^bb1(%arg1, %arg2 : i32, i32), ^bb1(%arg2, %arg1 : i32, i32)
