@@ -8,6 +8,8 @@ mod edits;
 mod file;
 mod ops;
 mod outline;
+mod advice;
+mod passes;
 mod renames;
 mod spelling;
 mod tokens;
@@ -18,6 +20,7 @@ use self::file::File;
 use self::outline::Outline;
 use self::tokens::Tokens;
 
+pub use advice::{explain_pass, explain_syntax, without_pointer_options};
 pub use renames::renamed_op;
 
 /// The text of `source` as MLIR 22, or an error for each place that cannot be migrated. Current text comes back as

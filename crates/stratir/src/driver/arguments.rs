@@ -58,7 +58,12 @@ pub(super) fn normalise(
             let known: Vec<_> = flags().chain(pass_names()).map(|known| format!("--{known}")).collect();
             let error = Diagnostic::error(format!("unknown {what} `--{name}`"))
                 .suggest(&format!("--{name}"), known.iter().map(String::as_str));
-            return Err(error.help(format!("`stratir {} --help` lists them all", command.get_name())));
+            let error = error.help(format!("`stratir {} --help` lists them all", command.get_name()));
+            return Err(if command.get_name() == "opt" {
+                stratir_migrate::explain_pass(context, error)
+            } else {
+                error
+            });
         }
     }
     Ok((words, passes))

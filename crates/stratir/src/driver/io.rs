@@ -1,6 +1,7 @@
 //! Where the commands read from and write to.
 
 use std::io::{self, BufWriter, ErrorKind, Read, Write};
+use std::ops::Range;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
@@ -83,9 +84,15 @@ impl Input {
     /// Reads, parses and verifies the file.
     pub fn load(&self, context: &Context) -> Result<Ir> {
         let source = self.read(context)?;
-        let ir = Ir::parse_unverified(context, &source, 0..source.text().len())?;
-        ir.verify().map(|()| ir)
+        parse(context, &source, 0..source.text().len())
     }
+}
+
+/// Parses and verifies a part of a file.
+pub(super) fn parse(context: &Context, source: &Source, part: Range<usize>) -> Result<Ir> {
+    let explain = |error| stratir_migrate::explain_syntax(context, source, error);
+    let ir = Ir::parse_unverified(context, source, part).map_err(explain)?;
+    ir.verify().map(|()| ir)
 }
 
 /// The name for diagnostics, and the contents, of a file or of standard input.

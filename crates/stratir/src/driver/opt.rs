@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use clap::Args;
+use stratir_migrate::{explain_pass, without_pointer_options};
 
 use super::expectations::check_expectations;
-use super::io::{Input, Output, Streams, Switch};
+use super::io::{Input, Output, Streams, Switch, parse};
 use super::{Driver, Failure};
 use crate::text::PrintOptions;
 use crate::{Context, Diagnostic, Ir, Pipeline, Result, Source};
@@ -50,7 +51,8 @@ impl Opt {
         passes: &[String],
         streams: &mut Streams,
     ) -> Result<(), Failure> {
-        let pipeline = self.pipeline(&context, passes).map_err(Failure::Usage)?;
+        let pipeline =
+            self.pipeline(&context, passes).map_err(|error| Failure::Usage(explain_pass(&context, error)))?;
         let source = self.input.read(&context)?;
         let (mut results, mut errors) = (Vec::new(), Vec::new());
         for part in
@@ -85,10 +87,10 @@ impl Opt {
             Some(_) if !passes.is_empty() => {
                 return Err(Diagnostic::error("give either `--pass-pipeline` or flags for passes, not both"));
             }
-            Some(text) => Pipeline::parse(context, text)?,
+            Some(text) => Pipeline::parse(context, &without_pointer_options(text)?)?,
             None => Pipeline::new(),
         };
-        passes.iter().try_for_each(|pass| pipeline.add_text(context, pass).map(drop))?;
+        passes.iter().try_for_each(|pass| pipeline.add_text(context, &without_pointer_options(pass)?).map(drop))?;
         pipeline.verify_each(self.verify_each);
         Ok(pipeline)
     }
@@ -104,8 +106,7 @@ impl Opt {
 }
 
 fn transform(context: &Context, source: &Source, part: Range<usize>, pipeline: &Pipeline) -> Result<Ir> {
-    let mut ir = Ir::parse_unverified(context, source, part)?;
-    ir.verify()?;
+    let mut ir = parse(context, source, part)?;
     pipeline.run(&mut ir).map(|()| ir)
 }
 
