@@ -117,6 +117,7 @@ impl Writer<'_> {
         let ir = self.ir;
         let mut layout = self.lay_out(region)?;
         layout.connect(ir, region);
+        self.cast_parameters(region);
         let mut start = 0;
         for (block, plan) in region.blocks(ir).zip(&layout.blocks) {
             if !block.is_entry(ir) {
@@ -200,7 +201,7 @@ impl Writer<'_> {
         let ir = self.ir;
         let known = |index| match self.values.get(&op.operand(ir, index))? {
             Spelt::Inline(constant, _) => Some(*constant),
-            Spelt::Register(_) => None,
+            Spelt::Register(_) | Spelt::Cast(_) => None,
         };
         match op.operand_count(ir) {
             0 if opcode == Opcode::NoneToken => Some(ZeroValue {}.intern(ir)),

@@ -55,7 +55,11 @@ impl Writer<'_> {
         self.calling_convention(convention);
         self.parameter_attributes(op.property(ir, "res_attrs"), 0, "", " ");
         self.put(pointer.and_then(|pointer| self.address_space(pointer)).map(|space| (space, " ")));
-        self.put((ty, " ", pointer.map(Bare), name.map(Address)));
+        if self.is_typed() {
+            self.typed_callee(op, name, ty, &arguments);
+        } else {
+            self.put((ty, " ", pointer.map(Bare), name.map(Address)));
+        }
         self.arguments(op, &arguments);
     }
 
@@ -64,9 +68,9 @@ impl Writer<'_> {
         let attributes = op.property(self.ir, "arg_attrs");
         self.put("(");
         self.separated(values.iter().enumerate(), |writer, (index, &value)| {
-            writer.put(value.ty(writer.ir));
-            writer.parameter_attributes(attributes, index, " ", "");
-            writer.put((" ", Bare(value)));
+            writer.argument(value, writer.argument_pointee(op, index), |writer| {
+                writer.parameter_attributes(attributes, index, " ", "");
+            });
         });
         self.put(")");
         self.function_attributes(op);
@@ -98,6 +102,7 @@ impl Writer<'_> {
         let result = returned(*op, ir);
         let signature = Function { result, parameters: parameters.collect(), is_variadic: fixed.is_some() };
         let name = self.intrinsic_name(written, &signature);
+        self.check_intrinsic_by_name(written);
 
         self.put("call");
         self.result_flags(*op);
@@ -159,7 +164,7 @@ impl Writer<'_> {
         // Upstream gives the first entry of an op without a result to the `void` that it returns.
         let skipped = usize::from(op.result_count(ir) == 0 && pointee(0).is_none());
         self.separated(op.inputs(ir).into_iter().zip((skipped..).map(pointee)), |writer, (value, pointee)| {
-            writer.put((value.ty(ir), pointee.map(|ty| (" elementtype(", ty, ")")), " ", Bare(value)));
+            writer.argument(value, pointee, |writer| writer.put(pointee.map(|ty| (" elementtype(", ty, ")"))));
         });
         self.put(")");
     }

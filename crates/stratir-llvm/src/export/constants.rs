@@ -5,7 +5,7 @@ use stratir::prelude::*;
 use stratir_ir::number::{ApFloat, ApInt, FloatKind, RoundingMode};
 use stratir_ir::{Bytes, deeper};
 
-use super::writer::{Address, Quoted, Writer};
+use super::writer::{Quoted, Writer};
 use crate::dialect::{
     Array, DsoLocalEquivalentValue, PoisonValue, Struct, Token, UndefValue, ZeroValue, leaves, resize,
 };
@@ -101,7 +101,7 @@ impl Writer<'_> {
             AttributeKind::String(text) if ty == Array::of(ir, text.as_bytes().len() as u64, Type::I8) => {
                 self.put(("c", Quoted(text.as_bytes())));
             }
-            AttributeKind::SymbolRef(symbol) if symbol.nested.is_empty() => self.put(Address(symbol.root)),
+            AttributeKind::SymbolRef(symbol) if symbol.nested.is_empty() => self.address(symbol.root),
             AttributeKind::Array(items) if member_count(ir, ty) == Some(items.len() as u64) => {
                 self.members(ty, |writer, ty, index| writer.constant(ty, items[index as usize]));
             }
@@ -109,7 +109,8 @@ impl Writer<'_> {
                 self.put(if ty.is::<Token>(ir) { "none" } else { "zeroinitializer" })
             }
             AttributeKind::Dialect(instance) if let Some(&DsoLocalEquivalentValue { symbol }) = instance.downcast() => {
-                self.put("dso_local_equivalent ");
+                // LLVM 14 crashes on one that comes before its function; the plain address calls the same code.
+                self.put((!self.is_typed()).then_some("dso_local_equivalent "));
                 self.constant(ty, symbol);
             }
             AttributeKind::Dialect(instance) if let Some(reference) = instance.downcast() => {
@@ -157,6 +158,13 @@ impl Writer<'_> {
 
     fn splat(&mut self, vector: Type, write: impl FnOnce(&mut Self, Type)) {
         let lane = vector.scalar(self.ir);
+        if self.is_typed() {
+            let text = self.aside(|writer| {
+                writer.put((lane, " "));
+                write(writer, lane);
+            });
+            return self.old_splat(vector, &text);
+        }
         self.put(("splat (", lane, " "));
         write(self, lane);
         self.put(")");

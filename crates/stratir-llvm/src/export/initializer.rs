@@ -220,6 +220,7 @@ impl Writer<'_> {
         };
         let text = self.aside(|writer| {
             match opcode {
+                Gep if writer.is_typed() => writer.typed_constant_gep(self::Gep::wrap(op), &mut next),
                 Gep => {
                     let gep = self::Gep::wrap(op);
                     writer.gep_keywords(gep.no_wrap_flags(ir));

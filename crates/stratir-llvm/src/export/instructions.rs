@@ -2,6 +2,7 @@
 
 use stratir::prelude::*;
 
+use super::typed::Reaching;
 use super::writer::{Bare, Quoted, Writer};
 use crate::dialect::*;
 
@@ -84,14 +85,15 @@ impl Writer<'_> {
             O::AtomicRmw => {
                 let op = AtomicRmw::wrap(op);
                 self.put(("atomicrmw ", op.volatile(ir).then_some("volatile "), word(op.bin_op(ir))));
-                self.put((" ", op.ptr(ir), ", ", op.val(ir)));
+                self.put((" ", Reaching(op.ptr(ir), op.val(ir).ty(ir)), ", ", op.val(ir)));
+                self.check_exchanged(op.val(ir).ty(ir));
                 self.ordering(op.syncscope(ir), op.ordering(ir));
                 self.alignment(", ", op.alignment(ir));
             }
             O::AtomicCmpXchg => {
                 let op = AtomicCmpXchg::wrap(op);
                 self.put(("cmpxchg ", op.weak(ir).then_some("weak "), op.volatile(ir).then_some("volatile ")));
-                self.separated(op.operands(ir), Self::put);
+                self.put((Reaching(operand(0), operand(1).ty(ir)), ", ", operand(1), ", ", operand(2)));
                 self.ordering(op.syncscope(ir), op.success_ordering(ir));
                 self.ordering(None, op.failure_ordering(ir));
                 self.alignment(", ", op.alignment(ir));
@@ -225,6 +227,7 @@ impl Writer<'_> {
         self.put(("alloca ", op.inalloca(ir).then_some("inalloca ")));
         self.sized(op.elem_type(ir));
         self.put((", ", op.array_size(ir)));
+        self.gives_pointer_to(op.res(ir), op.elem_type(ir));
         self.alignment(", ", op.alignment(ir));
         self.put(self.address_space(op.res(ir)).map(|space| (", ", space)));
     }
@@ -232,7 +235,8 @@ impl Writer<'_> {
     fn load(&mut self, op: Load) {
         let (ir, ordering) = (self.ir, op.ordering(self.ir));
         let atomic = (ordering != AtomicOrdering::NotAtomic).then_some("atomic ");
-        self.put(("load ", atomic, op.volatile(ir).then_some("volatile "), op.res(ir).ty(ir), ", ", op.addr(ir)));
+        self.put(("load ", atomic, op.volatile(ir).then_some("volatile "), op.res(ir).ty(ir), ", "));
+        self.put(Reaching(op.addr(ir), op.res(ir).ty(ir)));
         self.ordering(op.syncscope(ir), ordering);
         self.alignment(", ", op.alignment(ir));
         self.put(op.invariant(ir).then_some(", !invariant.load !{}"));
@@ -243,7 +247,8 @@ impl Writer<'_> {
     fn store(&mut self, op: Store) {
         let (ir, ordering) = (self.ir, op.ordering(self.ir));
         let atomic = (ordering != AtomicOrdering::NotAtomic).then_some("atomic ");
-        self.put(("store ", atomic, op.volatile(ir).then_some("volatile "), op.value(ir), ", ", op.addr(ir)));
+        self.put(("store ", atomic, op.volatile(ir).then_some("volatile "), op.value(ir), ", "));
+        self.put(Reaching(op.addr(ir), op.value(ir).ty(ir)));
         self.ordering(op.syncscope(ir), ordering);
         self.alignment(", ", op.alignment(ir));
         self.access_metadata(op.nontemporal(ir), op.invariant_group(ir));
@@ -275,7 +280,8 @@ impl Writer<'_> {
         }
         self.gep_keywords(op.no_wrap_flags(ir));
         self.sized(op.elem_type(ir));
-        self.put((", ", op.base(ir)));
+        self.put((", ", Reaching(op.base(ir), op.elem_type(ir))));
+        self.gives_member(op);
         op.indices(ir).for_each(|index| match index {
             GepIndex::Constant(index) => self.put((", i32 ", index)),
             GepIndex::Value(index) => self.put((", ", index)),

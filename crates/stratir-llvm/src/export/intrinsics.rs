@@ -11,7 +11,7 @@ use crate::dialect::{
 
 /// One argument of a call.
 #[derive(Clone, Copy)]
-enum Argument {
+pub enum Argument {
     /// An operand, and its position among the op's.
     Operand(Value, usize),
     /// In place of an optional operand.
@@ -38,7 +38,7 @@ impl Argument {
         passed.into_iter().filter_map(argument).collect()
     }
 
-    fn ty(self, ir: &Ir) -> Option<Type> {
+    pub fn ty(self, ir: &Ir) -> Option<Type> {
         match self {
             Self::Operand(value, _) => Some(value.ty(ir)),
             Self::Poison(ty) | Self::Number(ty, _) => Some(ty),
@@ -54,7 +54,7 @@ fn is_floating(ir: &Ir, ty: Type) -> bool {
 }
 
 /// The alignment of the memory that a masked or a matrix op accesses.
-fn alignment(op: Op, ir: &Ir) -> Option<i64> {
+pub fn alignment(op: Op, ir: &Ir) -> Option<i64> {
     op.property(ir, "alignment").and_then(|bytes| bytes.as_i64(ir)).or_else(|| {
         let matrix = op.result_types(ir).first().copied().unwrap_or_else(|| op.operand(ir, 0).ty(ir));
         let element = matrix.scalar(ir);
@@ -74,6 +74,9 @@ impl Writer<'_> {
         // Overloads count the arguments of LLVM 22, and none that was dropped comes between them.
         let dropped = usize::from(passed.first() == Some(&Passed::Unused));
         let arguments = Argument::all(op, ir, passed, result);
+        if self.is_typed() && self.old_intrinsic(op, intrinsic, result, &arguments) {
+            return;
+        }
 
         self.put("call");
         let flags = op.property(ir, "fastmathFlags").filter(|_| is_floating(ir, result));

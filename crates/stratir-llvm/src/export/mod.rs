@@ -12,6 +12,7 @@ mod intrinsics;
 mod labels;
 mod module;
 mod symbols;
+mod typed;
 mod types;
 mod writer;
 
@@ -34,7 +35,32 @@ use crate::dialect::{Alias, Func, Global, IFunc, Opcode};
 /// # Ok::<(), stratir_ir::Diagnostic>(())
 /// ```
 pub fn to_llvm_ir(ir: &Ir) -> Result<String> {
-    export(ir, true)
+    to_llvm_ir_with(ir, &Options::default())
+}
+
+/// How a module is exported.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// Write what LLVM 14 can read: typed pointers, with the bitcasts that they need, and the old forms of intrinsics
+    /// and attributes. Newer flags and hints are left out, and whatever else has no old form is an error at its place.
+    pub typed_pointers: bool,
+}
+
+/// As [`to_llvm_ir`], with options.
+///
+/// ```
+/// use stratir_llvm::export::{Options, to_llvm_ir_with};
+/// let context = stratir_ir::Context::new();
+/// stratir_llvm::register(&context);
+/// let ir = stratir_ir::Ir::parse(&context, "free.mlir", "llvm.func @free(!llvm.ptr)")?;
+/// let mut options = Options::default();
+/// options.typed_pointers = true;
+/// assert!(to_llvm_ir_with(&ir, &options)?.contains("declare void @free(i8*)"));
+/// # Ok::<(), stratir_ir::Diagnostic>(())
+/// ```
+pub fn to_llvm_ir_with(ir: &Ir, options: &Options) -> Result<String> {
+    export(ir, options, true)
 }
 
 /// As [`to_llvm_ir`], but without the module flag that states the version of the debug information.
@@ -42,11 +68,12 @@ pub fn to_llvm_ir(ir: &Ir) -> Result<String> {
 /// This is for handing to LLVM in the same process. That flag makes LLVM's parser verify the module, which costs
 /// time, and treat a fault as fatal. Intrinsics that LLVM 22 changed are called in the way that all versions read.
 pub fn to_llvm_ir_without_flags(ir: &Ir) -> Result<String> {
-    export(ir, false)
+    export(ir, &Options::default(), false)
 }
 
-fn export(ir: &Ir, states_debug_version: bool) -> Result<String> {
+fn export(ir: &Ir, options: &Options, states_debug_version: bool) -> Result<String> {
     let mut writer = Writer::new(ir);
+    writer.casts = options.typed_pointers.then(Default::default);
     writer.older_calls = !states_debug_version;
     writer.checked(ir.root(), Writer::header)?;
     let header_end = writer.out.len();

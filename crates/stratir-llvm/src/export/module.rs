@@ -3,10 +3,10 @@
 use foldhash::HashSet;
 use stratir::prelude::*;
 
-use super::writer::{Address, Quoted, Writer};
+use super::writer::{Quoted, Writer};
 use crate::dialect::{
     CallGraphEdge, Comdat, ComdatSelector, DependentLibraries, LinkerOptions, ModuleFlag, ModuleFlagBehavior,
-    ModuleFlags, ProfileSummary,
+    ModuleFlags, Pointer, ProfileSummary,
 };
 
 const DEBUG_INFO_VERSION: i64 = 3;
@@ -120,7 +120,7 @@ impl Writer<'_> {
     fn flag(&mut self, flag: &ModuleFlag) -> usize {
         let (ir, value) = (self.ir, flag.value);
         self.node("", |writer| {
-            writer.put(("i32 ", flag.behavior.number(), ", !", Quoted(flag.key.as_bytes(ir)), ", "));
+            writer.put(("i32 ", writer.behavior(flag).number(), ", !", Quoted(flag.key.as_bytes(ir)), ", "));
             if let Some(text) = value.as_name(ir) {
                 writer.put(("!", Quoted(text.as_bytes(ir))));
             } else if let Some(summary) = value.downcast(ir) {
@@ -144,7 +144,11 @@ impl Writer<'_> {
             // A profile may name a function that has been removed since.
             match end.and_then(|end| FlatSymbol::decode(self.ir, end)).filter(|&name| self.symbols.get(name).is_some())
             {
-                Some(name) => self.put(("ptr ", Address(name), ", ")),
+                Some(name) => {
+                    self.put((Pointer::ty(self.ir), " "));
+                    self.address(name);
+                    self.put(", ");
+                }
                 None => self.put("null, "),
             }
         }

@@ -62,8 +62,8 @@ impl Writer<'_> {
         self.linking(alias.linkage(ir), false, alias.dso_local(ir), alias.linker_visibility(ir));
         self.put(alias.thread_local(ir).then_some("thread_local "));
         self.keyword(alias.unnamed_addr(ir));
-        self.put(("alias ", alias.alias_type(ir), ", ", address.ty(ir), " "));
-        self.initializer(block)?;
+        self.put(("alias ", alias.alias_type(ir), ", "));
+        self.constant_pointer(address.ty(ir), alias.alias_type(ir), |writer| writer.initializer(block))?;
         self.put("\n");
         Ok(())
     }
@@ -73,15 +73,10 @@ impl Writer<'_> {
         self.put((Address(ifunc.sym_name(ir)), " = "));
         self.linking(ifunc.linkage(ir), false, ifunc.dso_local(ir), ifunc.linker_visibility(ir));
         self.keyword(Some(ifunc.unnamed_addr(ir)));
-        self.put((
-            "ifunc ",
-            ifunc.i_func_type(ir),
-            ", ",
-            ifunc.resolver_type(ir),
-            " ",
-            Address(ifunc.resolver(ir)),
-            "\n",
-        ));
+        let ty = ifunc.i_func_type(ir);
+        self.put(("ifunc ", ty, ", "));
+        self.constant_pointer(ifunc.resolver_type(ir), (ty, "* ()"), |writer| writer.address(ifunc.resolver(ir)));
+        self.put("\n");
         Ok(())
     }
 
@@ -113,17 +108,17 @@ impl Writer<'_> {
             return;
         }
         let (count, pointer) = (entries.clone().count(), Pointer::ty(ir));
-        self.put(("@llvm.global_", kind, " = appending global [", count, " x { i32, ptr, ptr }] "));
+        let entry = if self.is_typed() { "{ i32, void ()*, i8* }" } else { "{ i32, ptr, ptr }" };
+        self.put(("@llvm.global_", kind, " = appending global [", count, " x ", entry, "] "));
         if count == 0 {
             return self.put("zeroinitializer\n");
         }
         self.put("[");
         self.separated(entries, |writer, ((priority, &function), &data)| {
-            writer.put(("{ i32, ptr, ptr } { i32 ", priority.as_i64(ir)));
-            for address in [function, data] {
-                writer.put(", ptr ");
-                writer.constant(pointer, address);
-            }
+            writer.put((entry, " { i32 ", priority.as_i64(ir), ", "));
+            writer.constant_pointer(pointer, "void ()", |writer| writer.constant(pointer, function));
+            writer.put((", ", pointer, " "));
+            writer.constant(pointer, data);
             writer.put(" }");
         });
         self.put("]\n");
@@ -142,7 +137,7 @@ impl Writer<'_> {
         self.parameter_attributes(func.field_attribute(ir, Func::RES_ATTRS), 0, "", " ");
         self.put((signature.result, " ", Address(func.sym_name(ir)), "("));
         self.separated(signature.parameters.iter().enumerate(), |writer, (index, &ty)| {
-            writer.put(ty);
+            writer.parameter_type(ty, func.field_attribute(ir, Func::ARG_ATTRS), index);
             writer.parameter_attributes(func.field_attribute(ir, Func::ARG_ATTRS), index, " ", "");
             writer.put((!is_declaration).then_some((" %", index)));
         });
@@ -157,7 +152,10 @@ impl Writer<'_> {
             self.put("\n");
             return Ok(());
         }
-        self.put(func.personality(ir).map(|name| (" personality ptr ", Address(name))));
+        if let Some(name) = func.personality(ir) {
+            self.put((" personality ", Pointer::ty(ir), " "));
+            self.address(name);
+        }
         self.put(func.function_entry_count(ir).map(|count| (" !prof !{!\"function_entry_count\", i64 ", count, "}")));
         self.kernel_metadata(func);
         self.put(" {\n");

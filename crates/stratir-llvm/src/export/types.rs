@@ -7,6 +7,7 @@ use stratir::prelude::*;
 use stratir_ir::number::FloatKind;
 use stratir_ir::{Parametric, Signedness, deeper};
 
+use super::typed::Star;
 use super::writer::{Piece, Quoted, Writer};
 use crate::dialect::{
     Array, Function, Label, Metadata, Pointer, PpcFp128, Struct, TargetExtension, Token, Void, X86Amx,
@@ -68,6 +69,9 @@ impl Writer<'_> {
     fn spell_dialect_type(&mut self, ty: Type) {
         let ir = self.ir;
         if let Some(&Pointer { address_space: space @ ..ADDRESS_SPACES }) = ty.downcast(ir) {
+            if self.is_typed() {
+                return self.put(("i8", Star(space)));
+            }
             self.put(("ptr", (space != 0).then_some((" addrspace(", space, ")"))));
         } else if let Some(array) = ty.downcast::<Array>(ir) {
             self.put(("[", array.length, " x "));
@@ -139,7 +143,7 @@ impl Writer<'_> {
         }
         let scalar = ty.scalar(ir);
         match (scalar.downcast::<Pointer>(ir), scalar.float_kind(ir)) {
-            (Some(pointer), _) => self.put(("p", pointer.address_space)),
+            (Some(pointer), _) => self.put(("p", pointer.address_space, self.is_typed().then_some("i8"))),
             (_, Some(kind)) => self.put(kind.name()),
             _ => self.spell(scalar),
         }

@@ -6,12 +6,15 @@ use foldhash::{HashMap, HashSet};
 use stratir::prelude::*;
 use stratir_ir::SymbolTable;
 
+use super::typed::Casts;
 use super::types::Spellings;
 
 /// How a value is written where it is used.
 #[derive(Clone)]
 pub enum Spelt {
     Register(u32),
+    /// A parameter as an `i8*`, with typed pointers.
+    Cast(u32),
     /// A constant, with where its text is in [`Writer::inlined`].
     Inline(Attribute, Range<usize>),
 }
@@ -34,6 +37,8 @@ pub struct Writer<'a> {
     pub labels: super::labels::Labels,
     /// Whether intrinsics are called as they were before LLVM 22.
     pub older_calls: bool,
+    /// There if pointers are typed.
+    pub casts: Option<Casts>,
     /// The number of the metadata node of each loop annotation, and the text of those nodes.
     pub loops: HashMap<Attribute, usize>,
     pub metadata: String,
@@ -61,6 +66,7 @@ impl<'a> Writer<'a> {
             metadata,
             nodes: 0,
             older_calls: false,
+            casts: None,
         }
     }
 
@@ -112,8 +118,11 @@ impl<'a> Writer<'a> {
     /// Runs `write`, and blames any fault that it notes on `op`.
     #[inline]
     pub fn checked<T>(&mut self, op: Op, write: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let outer = self.fault.take();
+        let (outer, start) = (self.fault.take(), self.out.len());
         let written = write(self);
+        if self.is_typed() {
+            self.complete_for_old_llvm(start);
+        }
         match std::mem::replace(&mut self.fault, outer) {
             Some(fault) => Err(op.error(self.ir, fault.message())),
             None => written,
@@ -200,6 +209,7 @@ impl Piece for Bare {
     fn write(self, writer: &mut Writer) {
         match writer.values.get(&self.0).cloned() {
             Some(Spelt::Register(number)) => writer.put(("%", number)),
+            Some(Spelt::Cast(number)) => writer.put(("%t", number)),
             Some(Spelt::Inline(_, range)) => writer.out.push_str(&writer.inlined[range]),
             None => writer.fail("uses a value from outside its function"),
         }
