@@ -178,7 +178,7 @@ impl Writer<'_> {
         if from == to {
             return self.put("bitcast");
         }
-        let [before, after] = [from, to].map(|ty| ty.scalar(ir).bit_width(ir).map_or(1, u128::from));
+        let [before, after] = [from, to].map(|ty| super::types::bit_width(ir, ty.scalar(ir)).map_or(1, u128::from));
         let total = |ty, bits: u128| {
             lanes(ir, ty).map_or((bits, false), |(shape, scalable)| (bits * shape[0] as u128, scalable))
         };

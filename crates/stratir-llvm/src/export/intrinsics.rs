@@ -5,8 +5,8 @@ use stratir_ir::deeper;
 
 use super::writer::{Bare, Writer};
 use crate::dialect::{
-    Array, FastmathFlags, FpExceptionBehavior, Intrinsic, Layout, Overload, Passed, PpcFp128, RoundingMode, Struct,
-    Void, bundles, member_type,
+    Array, FastmathFlags, FpExceptionBehavior, Intrinsic, Layout, Overload, Passed, RoundingMode, Struct, Void,
+    bundles, member_type,
 };
 
 /// One argument of a call.
@@ -138,8 +138,6 @@ impl Writer<'_> {
             let fields = if structure.name().is_some() { &[] } else { structure.fields() };
             deeper(|| fields.iter().for_each(|&field| self.mangle_any(field)));
             self.put("s");
-        } else if ty.is::<PpcFp128>(ir) {
-            self.put("ppcf128");
         } else {
             self.mangle(ty);
         }

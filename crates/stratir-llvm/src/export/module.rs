@@ -104,11 +104,15 @@ impl Writer<'_> {
                 lists.named("llvm.module.flags").push(self.flag(&flag));
             }
         }
-        for (name, nodes) in lists.0 {
-            self.put(("\n!", name, " = !{"));
-            self.separated(nodes, |writer, node| writer.put(("!", node)));
-            self.put("}\n");
-        }
+        let text = self.aside(|writer| {
+            for (name, nodes) in lists.0 {
+                writer.put(("\n!", name, " = !{"));
+                writer.separated(nodes, |writer, node| writer.put(("!", node)));
+                writer.put("}\n");
+            }
+            writer.put("\n");
+        });
+        self.declarations += &text;
         Ok(())
     }
 

@@ -19,6 +19,12 @@ const ADDRESS_SPACES: u32 = 1 << 24;
 /// The types that LLVM spells as the dialect does, after `llvm.`.
 const KEYWORDS: [&str; 6] = [Void::NAME, Token::NAME, Label::NAME, Metadata::NAME, PpcFp128::NAME, X86Amx::NAME];
 
+/// The width of a number, or of a tile, which casts treat as one.
+pub fn bit_width(context: &Context, ty: Type) -> Option<u32> {
+    let own = || ty.is::<PpcFp128>(context).then_some(128).or(ty.is::<X86Amx>(context).then_some(8192));
+    ty.bit_width(context).or_else(own)
+}
+
 #[derive(Default)]
 pub struct Spellings {
     known: HashMap<Type, Range<usize>>,
@@ -145,6 +151,7 @@ impl Writer<'_> {
         match (scalar.downcast::<Pointer>(ir), scalar.float_kind(ir)) {
             (Some(pointer), _) => self.put(("p", pointer.address_space, self.is_typed().then_some("i8"))),
             (_, Some(kind)) => self.put(kind.name()),
+            _ if scalar.is::<PpcFp128>(ir) => self.put("ppcf128"),
             _ => self.spell(scalar),
         }
     }

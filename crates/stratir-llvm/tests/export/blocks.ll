@@ -4,10 +4,11 @@ define i32 @twice(i1 %0, i32 %1, i32 %2) {
   br i1 %0, label %4, label %6
 
 4:
-  %5 = phi i32 [ %2, %6 ], [ %1, %3 ]
+  %5 = phi i32 [ %7, %6 ], [ %1, %3 ]
   ret i32 %5
 
 6:
+  %7 = phi i32 [ %2, %3 ]
   br label %4
 }
 
@@ -26,10 +27,11 @@ define i8 @cases(i8 %0, i8 %1) {
   ret i8 %5
 
 6:
-  %7 = phi i8 [ %1, %8 ], [ %0, %2 ]
+  %7 = phi i8 [ %9, %8 ], [ %0, %2 ]
   ret i8 %7
 
 8:
+  %9 = phi i8 [ %1, %2 ]
   br label %6
 }
 

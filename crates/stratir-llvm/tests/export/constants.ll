@@ -19,7 +19,7 @@ source_filename = "LLVMDialectModule"
 @empty = global [0 x i32] zeroinitializer
 @unset = internal global i32 undef
 @shared = common global i32 zeroinitializer
-@folded = global %entry { ptr getelementptr inbounds (i32, ptr @resource, i32 1), i64 ptrtoint (ptr getelementptr inbounds (i32, ptr @resource, i32 1) to i64), [3 x i32] [i32 1, i32 36, i32 1] }
+@folded = global %entry { ptr getelementptr inbounds nuw (i8, ptr @resource, i64 4), i64 ptrtoint (ptr getelementptr inbounds nuw (i8, ptr @resource, i64 4) to i64), [3 x i32] [i32 1, i32 36, i32 1] }
 
 !llvm.module.flags = !{!0}
 

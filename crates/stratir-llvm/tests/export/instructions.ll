@@ -94,7 +94,7 @@ define i32 @control(i1 %0, i32 %1, ptr %2) {
   ]
 
 6:
-  br label %5, !llvm.loop !1
+  br label %5, !llvm.loop !0
 
 7:
   %8 = phi i32 [ %1, %5 ], [ %4, %3 ]
@@ -189,8 +189,8 @@ declare void @llvm.va_end.p0(ptr)
 declare void @llvm.assume(i1)
 
 declare void @llvm.trap()
-!1 = distinct !{!1, !{!"llvm.loop.mustprogress"}, !{!"llvm.loop.unroll.count", i32 4}}
 
-!llvm.module.flags = !{!0}
+!llvm.module.flags = !{!1}
 
-!0 = !{i32 2, !"Debug Info Version", i32 3}
+!0 = distinct !{!0, !{!"llvm.loop.mustprogress"}, !{!"llvm.loop.unroll.count", i32 4}}
+!1 = !{i32 2, !"Debug Info Version", i32 3}

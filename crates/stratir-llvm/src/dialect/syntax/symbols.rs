@@ -5,11 +5,12 @@ use stratir_ir::Constraint;
 use stratir_ir::interfaces::Function as _;
 use stratir_ir::text::function::{self, Signature};
 
+use super::types::holds_foreign_type;
 use super::{parse_keyword, print_keyword};
 use crate::dialect::constraints::FirstClass;
 use crate::dialect::{
     Alias, Array, CConv, Comdat, Func, Function, Global, IFunc, Label, Linkage, Metadata, UnnamedAddr, VScaleRange,
-    Visibility, is_compatible,
+    Visibility,
 };
 
 fn parse_flag(parser: &mut OpParser, keyword: &str, field: Field) {
@@ -57,12 +58,14 @@ pub fn parse_func(parser: &mut OpParser) -> Result<()> {
         return Err(parser.op_error("has at most one result").help("return a `!llvm.struct` of the values"));
     }
     let bad_result = results.iter().find(|&&ty| {
-        !is_compatible(context, ty)
+        holds_foreign_type(context, ty)
             || ty.is::<Function>(context)
             || ty.is::<Label>(context)
             || ty.is::<Metadata>(context)
     });
-    if let Some(ty) = inputs.iter().find(|&&ty| !FirstClass::accepts(context, ty)).or(bad_result) {
+    if let Some(ty) =
+        inputs.iter().find(|&&ty| !FirstClass::accepts(context, ty) || holds_foreign_type(context, ty)).or(bad_result)
+    {
         return Err(parser.op_error(format_args!("cannot take or give `{}`, as LLVM cannot", ty.display(context))));
     }
     let ty = Function::new(context, results.first().copied(), inputs, signature.is_variadic);

@@ -127,7 +127,7 @@ pub fn print_target(target: &TargetExtension, printer: &mut Printer) {
 }
 
 /// Whether there is a type anywhere in `ty` that LLVM does not have. Upstream then keeps the `!llvm.` before it.
-fn holds_foreign_type(context: &Context, ty: Type) -> bool {
+pub(super) fn holds_foreign_type(context: &Context, ty: Type) -> bool {
     let (mut waiting, mut named) = (Types::from_slice(&[ty]), HashSet::default());
     while let Some(ty) = waiting.pop() {
         if let Some(array) = ty.downcast::<Array>(context) {

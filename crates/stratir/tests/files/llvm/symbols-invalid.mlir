@@ -51,3 +51,7 @@ llvm.func @f() {
 // -----
 // expected-error @below {{the value of the flag "k" must be an integer or a string}}
 llvm.module_flags [#llvm.mlir.module_flag<max, "k", 1.0>]
+
+// -----
+// expected-error @below {{cannot take or give `!llvm.array<2 x index>`}}
+llvm.func @f(!llvm.array<2 x index>)
