@@ -1,5 +1,7 @@
 //! One file under migration, and what may be asked of its types, attributes and values.
 
+use std::borrow::Cow;
+
 use foldhash::{HashMap, HashSet};
 
 use crate::edits::Edits;
@@ -24,7 +26,7 @@ pub(crate) struct File<'a> {
     /// Whether anything has depended on `is_old`.
     pub is_ambiguous: bool,
     /// The names of all values and aliases, gathered when the first new one is needed.
-    names: Option<HashSet<&'a str>>,
+    names: Option<HashSet<Cow<'a, str>>>,
     name_counts: HashMap<String, usize>,
     next_distinct: Option<u64>,
 }
@@ -69,13 +71,13 @@ impl<'a> File<'a> {
         let tokens = self.tokens;
         let names = self.names.get_or_insert_with(|| {
             let named = (0..tokens.len()).filter(|&at| matches!(tokens.kind(at), Kind::Value | Kind::Attribute));
-            named.map(|at| tokens.text(at)).collect()
+            named.map(|at| tokens.text(at).into()).collect()
         });
         let count = self.name_counts.entry(stem.to_owned()).or_default();
         loop {
-            let name = if *count == 0 { stem.to_owned() } else { format!("{stem}-{count}") };
+            let name = if *count == 0 { stem.to_owned() } else { format!("{stem}_{count}") };
             *count += 1;
-            if !names.contains(name.as_str()) {
+            if names.insert(name.clone().into()) {
                 return name;
             }
         }

@@ -54,8 +54,8 @@ const ANY_SYNTAX: &[(&str, &str, &str, Change)] = &[
     ("llvm.func", "memory", "memory_effects", Change::Name),
 ];
 
-/// Ops that have gained groups of operands at the end, and how many groups they have now.
-const SEGMENT_COUNTS: [(&str, usize); 2] = [("bufferization.alloc_tensor", 3), ("llvm.invoke", 4)];
+/// Ops that have gained or lost groups of operands at the end, and how many groups they have now.
+const SEGMENT_COUNTS: [(&str, usize); 3] = [("bufferization.alloc_tensor", 3), ("llvm.invoke", 4), ("tensor.pad", 3)];
 
 /// In the order of their old numbers.
 const LINKAGES: [&str; 11] = [
@@ -117,9 +117,12 @@ fn segments(op: &mut Editor, name: &str) -> Outcome {
         op.replace(sizes, sizes_now);
     }
     let Some(mut sizes) = op.segments()? else { return Ok(()) };
-    let count = SEGMENT_COUNTS.iter().find(|row| row.0 == name).map_or(0, |row| row.1);
-    if op.attribute("operand_segment_sizes").is_some_and(|sizes| is_outdated(op, sizes)) || sizes.len() < count {
-        sizes.resize(sizes.len().max(count), 0);
+    let count = SEGMENT_COUNTS.iter().find(|row| row.0 == name).map_or(sizes.len(), |row| row.1);
+    if sizes.iter().skip(count).any(|&size| size != 0) {
+        return op.refuse("it takes no output operand now");
+    }
+    if op.attribute("operand_segment_sizes").is_some_and(|sizes| is_outdated(op, sizes)) || sizes.len() != count {
+        sizes.resize(count, 0);
         op.set_segments(&sizes);
     }
     // MLIR 13 said where the operands of each case start, and not how many they are.

@@ -13,6 +13,12 @@ pub(super) fn llvm(op: &mut Editor, name: &str) -> Outcome {
             let weights = tokens.inside(body.start + 2);
             op.replace(weights, format!("[{}]", commas(op.file.integers(weights)?)));
         }
+        ("mlir.global", false) => {
+            let late = tokens.find(body, "thread_local").filter(|&at| tokens.text(at - 1).ends_with("unnamed_addr"));
+            if let Some(at) = late {
+                op.replace(Span::new(at - 1, at + 1), format!("thread_local {}", tokens.text(at - 1)));
+            }
+        }
         ("call_intrinsic", true) => functions::no_bundles(op)?,
         ("call_intrinsic", false) => {
             if let Some(dictionary) = op.dictionary.filter(|&at| at > op.types.start).map(|at| tokens.group(at)) {

@@ -76,6 +76,15 @@ fn generic(op: &mut Editor, name: &str) -> Outcome {
         "assume" if !op.has("op_bundle_sizes") => op.set("op_bundle_sizes", "array<i32>"),
         "dbg.value" if op.op.name == "llvm.intr.dbg.addr" => op.set("locationExpr", DEREFERENCE),
         "lifetime.start" | "lifetime.end" => op.remove("size"),
+        // The destination, whose type is the result's, came second.
+        "vector.insert" => {
+            if let [first, second] = op.typed_operands()?[..] {
+                let result = op.copy(op.result_type()?);
+                if op.copy(second.1) == result && (op.copy(first.1) != result || op.file.is_old()) {
+                    op.set_operands(&[second, first], &[])?;
+                }
+            }
+        }
         "vector.reduce.fadd" | "vector.reduce.fmul" => {
             if let Some(flag) = op.attribute("reassoc").filter(|_| op.file.is_old()) {
                 op.remove("reassoc");
