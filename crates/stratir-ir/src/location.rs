@@ -103,7 +103,8 @@ impl Location {
         Self::new(context, LocationKind::Fused { locations: kept.into(), metadata })
     }
 
-    fn interned(self, context: &Context) -> Option<&LocationKind> {
+    /// What the location says, unless it is an offset into a source. That costs a search, which this never makes.
+    pub fn interned(self, context: &Context) -> Option<&LocationKind> {
         match (self.0 & IS_OFFSET == 0).then(|| Attribute::from_bits(self.0))??.kind(context) {
             AttributeKind::Location(kind) => Some(kind),
             _ => None,

@@ -231,7 +231,11 @@ impl<T: Parameter> Parameter for Option<T> {
 /// Separated by commas, with no brackets.
 impl<T: Parameter> Parameter for Vec<T> {
     fn parse(parser: &mut Parser) -> Result<Self> {
-        Ok(parser.optional(|parser| parser.separated(T::parse))?.unwrap_or_default())
+        let mut items = Vec::from_iter(parser.optional(T::parse)?);
+        while !items.is_empty() && parser.eat_comma_in_value() {
+            items.push(T::parse(parser)?);
+        }
+        Ok(items)
     }
     fn print(&self, printer: &mut Printer) {
         printer.separated(self, |printer, value| value.print(printer));

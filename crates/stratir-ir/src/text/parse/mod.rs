@@ -202,6 +202,13 @@ impl<'s> Parser<'s> {
         Ok(items)
     }
 
+    /// Consumes a comma, unless `name =` follows it: that ends a list which is the value of another such pair.
+    pub(crate) fn eat_comma_in_value(&mut self) -> bool {
+        let after = self.text[self.token.end..].trim_start();
+        let rest = after.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
+        !(rest.len() < after.len() && rest.trim_start().starts_with('=')) && self.eat(",")
+    }
+
     /// Any number of items between two brackets, with commas between them.
     pub fn list<T>(&mut self, open: &str, close: &str, item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
         self.expect(open)?;

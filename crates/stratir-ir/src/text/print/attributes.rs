@@ -47,7 +47,7 @@ impl Printer<'_> {
         if let Some(value) =
             attribute.downcast::<A>(self.context).filter(|value| value.alias().is_none() || self.options.local_scope)
         {
-            value.print(self);
+            self.composite(Aliased::Attribute(attribute), None, |printer| value.print(printer));
         }
         if self.out.text.len() == start {
             self.put(attribute);
