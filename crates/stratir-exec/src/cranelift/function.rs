@@ -100,6 +100,7 @@ impl Translator<'_, '_> {
             Opcode::Unreachable => _ = self.e.ins().trap(TRAP),
             Opcode::Store => self.store(typed(ir, op))?,
             Opcode::Fence => _ = self.e.ins().fence(),
+            Opcode::DbgValue | Opcode::DbgDeclare | Opcode::DbgLabel | Opcode::NoAliasScopeDecl => {}
             Opcode::Intrinsic(it) if op.result_count(ir) == 0 => self.intrinsic_effect(op, it, convention)?,
             _ => {
                 let lanes = self.result(op, opcode)?;

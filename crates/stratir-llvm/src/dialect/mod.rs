@@ -8,6 +8,7 @@ mod constraints;
 mod evaluate;
 mod fold;
 mod intrinsics;
+pub(crate) mod metadata;
 mod module;
 mod opcode;
 mod ops;
@@ -22,6 +23,7 @@ pub use self::attributes::*;
 pub use self::constraints::is_compatible;
 pub(crate) use self::evaluate::{evaluate, resize};
 pub use self::intrinsics::*;
+pub use self::metadata::*;
 pub use self::module::*;
 pub use self::opcode::Opcode;
 pub use self::ops::*;
@@ -33,7 +35,13 @@ pub use crate::dlti::Layout;
     "llvm",
     ops(..opcode::INSTRUCTIONS, ..intrinsics::DEFINITIONS),
     types(Pointer, Struct, Array, Function, Void, Token, Label, Metadata, PpcFp128, X86Amx, TargetExtension),
+    passes(EnsureDebugInfoScope),
     attributes(
+        AccessGroup, AliasScope, AliasScopeDomain, MmraTag, TbaaMember, TbaaRoot, TbaaTag, TbaaTypeDescriptor,
+        DiAnnotation, DiBasicType, DiCommonBlock, DiCompileUnit, DiCompositeType, DiDerivedType, DiExpression, DiFile,
+        DiGenericSubrange, DiGlobalVariable, DiGlobalVariableExpression, DiImportedEntity, DiLabel, DiLexicalBlock,
+        DiLexicalBlockFile, DiLocalVariable, DiModule, DiNamespace, DiNullType, DiStringType, DiSubprogram, DiSubrange,
+        DiSubroutineType, LoopDistribute, LoopLicm, LoopPeeled, LoopPipeline, LoopUnrollAndJam, LoopUnswitch,
         BlockId, BlockReference,
         AddressSpace, CallGraphEdge, ComdatValue, DependentLibraries, DsoLocalEquivalentValue, ModuleFlag,
         ProfilePercentile, ProfileSummary, Target, VecTypeHint, WorkgroupAttribution,

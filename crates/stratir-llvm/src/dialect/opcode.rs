@@ -7,6 +7,7 @@ use stratir::prelude::*;
 use stratir_ir::OpDefinition;
 
 use super::Intrinsic;
+use super::metadata::{DbgDeclare, DbgLabel, DbgValue, NoAliasScopeDecl};
 use super::ops::*;
 
 macro_rules! opcodes {
@@ -33,6 +34,7 @@ opcodes! {
     Constant Undef Poison Zero AddressOf DsoLocalEquivalent NoneToken
     Br CondBr Switch Return Unreachable Call
     CallIntrinsic InlineAsm Invoke Landingpad Resume BlockTag BlockAddress IndirectBr
+    DbgValue DbgDeclare DbgLabel NoAliasScopeDecl
     Func Global GlobalCtors GlobalDtors Alias IFunc Comdat ComdatSelector LinkerOptions ModuleFlags
 }
 

@@ -5,8 +5,8 @@ use stratir::prelude::*;
 use super::writer::{Quoted, Writer};
 use crate::dialect::parameters::{self, Holds};
 use crate::dialect::{
-    CConv, ConstantRange, Dereferenceable, FramePointerKind, LoopAnnotation, MemoryAccess, ModRef, TargetFeatures,
-    UnwindTableKind, VScaleRange,
+    CConv, ConstantRange, Dereferenceable, FramePointerKind, MemoryAccess, ModRef, TargetFeatures, UnwindTableKind,
+    VScaleRange,
 };
 
 /// The properties of functions and calls that are attributes in LLVM, and their spellings there.
@@ -166,7 +166,7 @@ impl Writer<'_> {
         self.put((", !dereferenceable", may_be_null.then_some("_or_null"), " !{i64 ", bytes, "}"));
     }
 
-    /// Writes the weights and the loop annotation of a branch.
+    /// Writes the weights of a branch.
     pub fn branch_metadata(&mut self, op: Op) {
         let ir = self.ir;
         if let Some(weights) = op.property(ir, "branch_weights").and_then(|weights| weights.as_i32_array(ir))
@@ -176,43 +176,5 @@ impl Writer<'_> {
             weights.for_each(|weight| self.put((", i32 ", weight)));
             self.put("}");
         }
-        let Some(annotation) = op.property(ir, "loop_annotation") else { return };
-        let fresh = self.nodes;
-        let number = *self.loops.entry(annotation).or_insert(fresh);
-        if let Some(hints) = annotation.downcast(ir).filter(|_| number == fresh) {
-            self.nodes += 1;
-            let node = self.aside(|writer| writer.loop_node(number, hints));
-            self.metadata += &node;
-        }
-        self.put((", !llvm.loop !", number));
-    }
-
-    fn loop_node(&mut self, number: usize, hints: &LoopAnnotation) {
-        let ir = self.ir;
-        let set = |flag: Option<bool>| (flag == Some(true)).then(String::new);
-        let truth = |flag: Option<bool>| flag.map(|flag| format!(", i1 {flag}"));
-        let count = |count: Option<Attribute>| Some(format!(", i32 {}", count?.as_i64(ir)?));
-        let (vectorize, unroll) =
-            (hints.vectorize.clone().unwrap_or_default(), hints.unroll.clone().unwrap_or_default());
-        let entries = [
-            ("disable_nonforced", set(hints.disable_nonforced)),
-            ("mustprogress", set(hints.must_progress)),
-            ("isvectorized", hints.is_vectorized.map(|done| format!(", i32 {}", u8::from(done)))),
-            ("vectorize.enable", truth(vectorize.disable.map(|disable| !disable))),
-            ("vectorize.predicate.enable", truth(vectorize.predicate_enable)),
-            ("vectorize.scalable.enable", truth(vectorize.scalable_enable)),
-            ("vectorize.width", count(vectorize.width)),
-            ("interleave.count", count(hints.interleave.as_ref().map(|interleave| interleave.count))),
-            ("unroll.disable", set(unroll.disable)),
-            ("unroll.enable", set(unroll.disable.map(|disable| !disable))),
-            ("unroll.count", count(unroll.count)),
-            ("unroll.runtime.disable", set(unroll.runtime_disable)),
-            ("unroll.full", set(unroll.full)),
-        ];
-        self.put(("!", number, " = distinct !{!", number));
-        for (name, value) in entries {
-            self.put(value.as_deref().map(|value| (", !{!\"llvm.loop.", name, "\"", value, "}")));
-        }
-        self.put("}\n");
     }
 }

@@ -132,6 +132,7 @@ impl Writer<'_> {
                     } else {
                         writer.branch(op, opcode, plan);
                     }
+                    writer.attachments(op, opcode);
                     Ok(())
                 })?;
                 self.put("\n");

@@ -120,6 +120,8 @@ impl Writer<'_> {
             O::Resume => self.put(("resume ", operand(0))),
             O::BlockTag | O::BlockAddress | O::IndirectBr | O::Invoke => self.fail("is not valid here"),
             O::Intrinsic(intrinsic) => self.intrinsic(op, intrinsic),
+            O::DbgValue | O::DbgDeclare | O::DbgLabel => self.record(op, opcode),
+            O::NoAliasScopeDecl => self.scope_declaration(crate::dialect::NoAliasScopeDecl::wrap(op)),
             O::Func | O::Global | O::GlobalCtors | O::GlobalDtors => self.fail("cannot be inside a function"),
             O::Alias | O::IFunc | O::Comdat | O::ComdatSelector | O::LinkerOptions | O::ModuleFlags => {
                 self.fail("must be directly in a module")

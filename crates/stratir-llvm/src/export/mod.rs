@@ -10,6 +10,7 @@ mod initializer;
 mod instructions;
 mod intrinsics;
 mod labels;
+mod metadata;
 mod module;
 mod symbols;
 mod typed;
@@ -63,7 +64,7 @@ pub fn to_llvm_ir_with(ir: &Ir, options: &Options) -> Result<String> {
     export(ir, options, true)
 }
 
-/// As [`to_llvm_ir`], but without the module flag that states the version of the debug information.
+/// As [`to_llvm_ir`], but without debug information, or the module flag that states its version.
 ///
 /// This is for handing to LLVM in the same process. That flag makes LLVM's parser verify the module, which costs
 /// time, and treat a fault as fatal. Intrinsics that LLVM 22 changed are called in the way that all versions read.
@@ -73,11 +74,13 @@ pub fn to_llvm_ir_without_flags(ir: &Ir) -> Result<String> {
 
 fn export(ir: &Ir, options: &Options, states_debug_version: bool) -> Result<String> {
     let mut writer = Writer::new(ir);
+    writer.table = metadata::Table::new(states_debug_version);
     writer.casts = options.typed_pointers.then(Default::default);
     writer.older_calls = !states_debug_version;
     writer.checked(ir.root(), Writer::header)?;
     let header_end = writer.out.len();
     writer.comdats()?;
+    writer.subprograms()?;
 
     let (mut functions, mut constructors, mut destructors) = (Vec::new(), Vec::new(), Vec::new());
     for op in ir.body().ops(ir) {

@@ -74,6 +74,9 @@ impl Writer<'_> {
     pub fn named_metadata(&mut self, states_debug_version: bool) -> Result<()> {
         let ir = self.ir;
         let mut lists = Lists::default();
+        for unit in self.compile_units() {
+            lists.named("llvm.dbg.cu").push(unit);
+        }
         for name in ["llvm.ident", "llvm.commandline"] {
             if let Some(text) = self.module_string(name)? {
                 lists.named(name).push(self.strings(&[text]));

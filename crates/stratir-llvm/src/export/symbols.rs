@@ -40,6 +40,7 @@ impl Writer<'_> {
         self.put(global.section(ir).map(|section| (", section ", Quoted(section.as_bytes(ir)))));
         self.membership(", ", global.comdat(ir).filter(|_| !is_declaration));
         self.alignment(", ", global.alignment(ir));
+        self.global_attachments(global);
         self.listed_attributes(global.target_specific_attrs(ir).as_deref());
         self.put("\n");
         Ok(())
@@ -129,6 +130,7 @@ impl Writer<'_> {
         let (signature, is_declaration) = (func.ty(ir), func.is_declaration(ir));
         self.put(if is_declaration { "\ndeclare" } else { "\ndefine" });
         if is_declaration {
+            self.function_attachments(func);
             self.kernel_metadata(func);
         }
         self.put(" ");
@@ -157,6 +159,7 @@ impl Writer<'_> {
             self.address(name);
         }
         self.put(func.function_entry_count(ir).map(|count| (" !prof !{!\"function_entry_count\", i64 ", count, "}")));
+        self.function_attachments(func);
         self.kernel_metadata(func);
         self.put(" {\n");
         self.body(func.body(ir))?;

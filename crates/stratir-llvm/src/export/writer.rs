@@ -6,6 +6,7 @@ use foldhash::{HashMap, HashSet};
 use stratir::prelude::*;
 use stratir_ir::SymbolTable;
 
+use super::metadata::Table;
 use super::typed::Casts;
 use super::types::Spellings;
 
@@ -39,8 +40,8 @@ pub struct Writer<'a> {
     pub older_calls: bool,
     /// There if pointers are typed.
     pub casts: Option<Casts>,
-    /// The number of the metadata node of each loop annotation, and the text of those nodes.
-    pub loops: HashMap<Attribute, usize>,
+    /// The attributes that have a metadata node, and the text of all nodes.
+    pub table: Table,
     pub metadata: String,
     /// How many metadata nodes have a number.
     pub nodes: usize,
@@ -48,7 +49,7 @@ pub struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     pub fn new(ir: &'a Ir) -> Self {
-        let (out, fault, types, values, inlined, intrinsics, declarations, loops, metadata) = Default::default();
+        let (out, fault, types, values, inlined, intrinsics, declarations, table, metadata) = Default::default();
         let symbols = SymbolTable::new(ir, ir.root());
         Self {
             ir,
@@ -62,7 +63,7 @@ impl<'a> Writer<'a> {
             inlined,
             intrinsics,
             declarations,
-            loops,
+            table,
             metadata,
             nodes: 0,
             older_calls: false,

@@ -5,8 +5,8 @@ use stratir::prelude::*;
 use super::syntax::AnyWidth;
 use super::table::*;
 use super::verify;
-use crate::dialect::Pointer;
 use crate::dialect::constraints::*;
+use crate::dialect::{AccessGroup, AliasScope, Pointer, TbaaTag};
 
 intrinsics! {
     [traits()]
@@ -15,10 +15,10 @@ intrinsics! {
         #[reads] src: Operand<Pointer>,
         len: Operand<SignlessInteger>,
         #[name("isVolatile")] is_volatile: Property<bool>,
-        access_groups: Option<Property<ArrayOf<Attribute>>>,
-        alias_scopes: Option<Property<ArrayOf<Attribute>>>,
-        noalias_scopes: Option<Property<ArrayOf<Attribute>>>,
-        tbaa: Option<Property<ArrayOf<Attribute>>>,
+        access_groups: Option<Property<ArrayOf<AccessGroup>>>,
+        alias_scopes: Option<Property<ArrayOf<AliasScope>>>,
+        noalias_scopes: Option<Property<ArrayOf<AliasScope>>>,
+        tbaa: Option<Property<ArrayOf<TbaaTag>>>,
         arg_attrs: Option<Property<ArrayOf<Dictionary>>>,
         res_attrs: Option<Property<ArrayOf<Dictionary>>>,
     }
@@ -33,10 +33,10 @@ intrinsics! {
         #[reads] src: Operand<Pointer>,
         len: Property<AnyWidth>,
         #[name("isVolatile")] is_volatile: Property<bool>,
-        access_groups: Option<Property<ArrayOf<Attribute>>>,
-        alias_scopes: Option<Property<ArrayOf<Attribute>>>,
-        noalias_scopes: Option<Property<ArrayOf<Attribute>>>,
-        tbaa: Option<Property<ArrayOf<Attribute>>>,
+        access_groups: Option<Property<ArrayOf<AccessGroup>>>,
+        alias_scopes: Option<Property<ArrayOf<AliasScope>>>,
+        noalias_scopes: Option<Property<ArrayOf<AliasScope>>>,
+        tbaa: Option<Property<ArrayOf<TbaaTag>>>,
         arg_attrs: Option<Property<ArrayOf<Dictionary>>>,
         res_attrs: Option<Property<ArrayOf<Dictionary>>>,
     }
@@ -50,10 +50,10 @@ intrinsics! {
         val: Operand<I8>,
         len: Operand<SignlessInteger>,
         #[name("isVolatile")] is_volatile: Property<bool>,
-        access_groups: Option<Property<ArrayOf<Attribute>>>,
-        alias_scopes: Option<Property<ArrayOf<Attribute>>>,
-        noalias_scopes: Option<Property<ArrayOf<Attribute>>>,
-        tbaa: Option<Property<ArrayOf<Attribute>>>,
+        access_groups: Option<Property<ArrayOf<AccessGroup>>>,
+        alias_scopes: Option<Property<ArrayOf<AliasScope>>>,
+        noalias_scopes: Option<Property<ArrayOf<AliasScope>>>,
+        tbaa: Option<Property<ArrayOf<TbaaTag>>>,
         arg_attrs: Option<Property<ArrayOf<Dictionary>>>,
         res_attrs: Option<Property<ArrayOf<Dictionary>>>,
     }
@@ -67,10 +67,10 @@ intrinsics! {
         val: Operand<I8>,
         len: Property<AnyWidth>,
         #[name("isVolatile")] is_volatile: Property<bool>,
-        access_groups: Option<Property<ArrayOf<Attribute>>>,
-        alias_scopes: Option<Property<ArrayOf<Attribute>>>,
-        noalias_scopes: Option<Property<ArrayOf<Attribute>>>,
-        tbaa: Option<Property<ArrayOf<Attribute>>>,
+        access_groups: Option<Property<ArrayOf<AccessGroup>>>,
+        alias_scopes: Option<Property<ArrayOf<AliasScope>>>,
+        noalias_scopes: Option<Property<ArrayOf<AliasScope>>>,
+        tbaa: Option<Property<ArrayOf<TbaaTag>>>,
         arg_attrs: Option<Property<ArrayOf<Dictionary>>>,
         res_attrs: Option<Property<ArrayOf<Dictionary>>>,
     }

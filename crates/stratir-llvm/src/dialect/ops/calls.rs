@@ -6,7 +6,8 @@ use stratir_ir::{Effects, MemoryEffects};
 
 use crate::dialect::constraints::Compatible;
 use crate::dialect::{
-    CConv, FastmathFlags, Func, Function, Intrinsic, MemoryAccess, Passed, TailCallKind, syntax, verify,
+    AccessGroup, AliasScope, CConv, FastmathFlags, Func, Function, Intrinsic, MemoryAccess, Passed, TailCallKind,
+    TbaaTag, syntax, verify,
 };
 
 /// Calls a function by name, or through a pointer. A call to a variadic function states that function's type.
@@ -53,10 +54,10 @@ pub struct Call {
     no_inline: Property<Flag>,
     always_inline: Property<Flag>,
     inline_hint: Property<Flag>,
-    access_groups: Option<Property<ArrayOf<Attribute>>>,
-    alias_scopes: Option<Property<ArrayOf<Attribute>>>,
-    noalias_scopes: Option<Property<ArrayOf<Attribute>>>,
-    tbaa: Option<Property<ArrayOf<Attribute>>>,
+    access_groups: Option<Property<ArrayOf<AccessGroup>>>,
+    alias_scopes: Option<Property<ArrayOf<AliasScope>>>,
+    noalias_scopes: Option<Property<ArrayOf<AliasScope>>>,
+    tbaa: Option<Property<ArrayOf<TbaaTag>>>,
     result: Option<Output<Compatible>>,
 }
 

@@ -5,7 +5,10 @@ use stratir_ir::{Effect, EffectKind, Effects, MemoryEffects};
 
 use crate::dialect::constraints::*;
 use crate::dialect::syntax::{self, GepIndices};
-use crate::dialect::{AtomicBinOp, AtomicOrdering, Dereferenceable, GepNoWrapFlags, Pointer, fold, verify};
+use crate::dialect::{
+    AccessGroup, AliasScope, AtomicBinOp, AtomicOrdering, Dereferenceable, GepNoWrapFlags, Pointer, TbaaTag, fold,
+    verify,
+};
 
 /// Room on the stack for some values of one type, until the function returns.
 ///
@@ -62,10 +65,10 @@ pub struct Load {
     ordering: Property<AtomicOrdering>,
     syncscope: Option<Property<Name>>,
     dereferenceable: Option<Property<Dereferenceable>>,
-    access_groups: Option<Property<ArrayOf<Attribute>>>,
-    alias_scopes: Option<Property<ArrayOf<Attribute>>>,
-    noalias_scopes: Option<Property<ArrayOf<Attribute>>>,
-    tbaa: Option<Property<ArrayOf<Attribute>>>,
+    access_groups: Option<Property<ArrayOf<AccessGroup>>>,
+    alias_scopes: Option<Property<ArrayOf<AliasScope>>>,
+    noalias_scopes: Option<Property<ArrayOf<AliasScope>>>,
+    tbaa: Option<Property<ArrayOf<TbaaTag>>>,
     res: Output<Loadable>,
 }
 
@@ -92,10 +95,10 @@ pub struct Store {
     #[default(AtomicOrdering::NotAtomic)]
     ordering: Property<AtomicOrdering>,
     syncscope: Option<Property<Name>>,
-    access_groups: Option<Property<ArrayOf<Attribute>>>,
-    alias_scopes: Option<Property<ArrayOf<Attribute>>>,
-    noalias_scopes: Option<Property<ArrayOf<Attribute>>>,
-    tbaa: Option<Property<ArrayOf<Attribute>>>,
+    access_groups: Option<Property<ArrayOf<AccessGroup>>>,
+    alias_scopes: Option<Property<ArrayOf<AliasScope>>>,
+    noalias_scopes: Option<Property<ArrayOf<AliasScope>>>,
+    tbaa: Option<Property<ArrayOf<TbaaTag>>>,
 }
 
 /// An access that is volatile or orders others may be seen to do anything.
@@ -232,10 +235,10 @@ pub struct AtomicRmw {
     alignment: Option<Property<i64>>,
     #[name("volatile_")]
     volatile: Property<Flag>,
-    access_groups: Option<Property<ArrayOf<Attribute>>>,
-    alias_scopes: Option<Property<ArrayOf<Attribute>>>,
-    noalias_scopes: Option<Property<ArrayOf<Attribute>>>,
-    tbaa: Option<Property<ArrayOf<Attribute>>>,
+    access_groups: Option<Property<ArrayOf<AccessGroup>>>,
+    alias_scopes: Option<Property<ArrayOf<AliasScope>>>,
+    noalias_scopes: Option<Property<ArrayOf<AliasScope>>>,
+    tbaa: Option<Property<ArrayOf<TbaaTag>>>,
     #[same_type(val)]
     res: Output<AnyType>,
 }
@@ -260,10 +263,10 @@ pub struct AtomicCmpXchg {
     weak: Property<Flag>,
     #[name("volatile_")]
     volatile: Property<Flag>,
-    access_groups: Option<Property<ArrayOf<Attribute>>>,
-    alias_scopes: Option<Property<ArrayOf<Attribute>>>,
-    noalias_scopes: Option<Property<ArrayOf<Attribute>>>,
-    tbaa: Option<Property<ArrayOf<Attribute>>>,
+    access_groups: Option<Property<ArrayOf<AccessGroup>>>,
+    alias_scopes: Option<Property<ArrayOf<AliasScope>>>,
+    noalias_scopes: Option<Property<ArrayOf<AliasScope>>>,
+    tbaa: Option<Property<ArrayOf<TbaaTag>>>,
     #[type_from(val, with_flag)]
     res: Output<AnyType>,
 }

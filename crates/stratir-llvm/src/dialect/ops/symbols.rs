@@ -4,8 +4,8 @@ use stratir::prelude::*;
 use stratir_ir::interfaces;
 
 use crate::dialect::{
-    Array, CConv, ComdatKind, FramePointerKind, Function, Linkage, MemoryAccess, ModuleFlag, TargetFeatures,
-    UnnamedAddr, UnwindTableKind, VScaleRange, VecTypeHint, Visibility, syntax, verify,
+    Array, CConv, ComdatKind, DiGlobalVariableExpression, FramePointerKind, Function, Linkage, MemoryAccess,
+    ModuleFlag, TargetFeatures, UnnamedAddr, UnwindTableKind, VScaleRange, VecTypeHint, Visibility, syntax, verify,
 };
 
 /// A function: a definition if it has a body, and a declaration of an external one if not.
@@ -173,7 +173,7 @@ pub struct Global {
     section: Option<Property<Name>>,
     comdat: Option<Property<Symbol>>,
     /// What a debugger knows of it, each a `#llvm.di_global_variable_expression`.
-    dbg_exprs: Option<Property<ArrayOf<Attribute>>>,
+    dbg_exprs: Option<Property<ArrayOf<DiGlobalVariableExpression>>>,
     #[name("visibility_")]
     #[default(Visibility::Default)]
     linker_visibility: Property<Visibility>,
