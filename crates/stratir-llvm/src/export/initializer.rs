@@ -6,7 +6,7 @@ use stratir_ir::deeper;
 
 use super::constants::{MOST_EXPANDED, member, member_count};
 use super::instructions::mnemonic;
-use super::writer::{Address, Writer};
+use super::writer::Writer;
 use crate::dialect::{
     Array, ExtractValue, Gep, GepIndex, GepNoWrapFlags, Global, InsertValue, Linkage, Opcode, Pointer, PoisonValue,
     ShuffleVector, UndefValue, ZeroValue, evaluate, leaves,
@@ -252,7 +252,9 @@ impl Writer<'_> {
             Known::Attribute(value) => self.constant(ty, *value),
             &Known::Offset(base, bytes, flags) => {
                 self.gep_keywords(flags);
-                self.put(("(i8, ", ty, " ", Address(base), ", i64 ", bytes, ")"));
+                self.put(("(i8, ", ty, " "));
+                self.address(base);
+                self.put((", i64 ", bytes, ")"));
             }
             Known::Expression(text) => self.put(&**text),
             Known::Members(members) => self.members(ty, |writer, ty, index| writer.known(ty, &members[index as usize])),

@@ -121,7 +121,7 @@ impl<'a> Writer<'a> {
     pub fn checked<T>(&mut self, op: Op, write: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let (outer, start) = (self.fault.take(), self.out.len());
         let written = write(self);
-        if self.is_typed() {
+        if self.is_typed() && written.is_ok() {
             self.complete_for_old_llvm(start);
         }
         match std::mem::replace(&mut self.fault, outer) {
