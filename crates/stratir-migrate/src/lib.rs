@@ -4,11 +4,11 @@
 //! dialects pass through. `tokens` and `outline` find the ops and the scopes of values; `spelling` changes types and
 //! attributes wherever they are; `ops` changes the ops.
 
+mod advice;
 mod edits;
 mod file;
 mod ops;
 mod outline;
-mod advice;
 mod passes;
 mod renames;
 mod spelling;
@@ -51,7 +51,7 @@ pub fn migrate(context: &Context, source: &Source) -> Result<String, Vec<Diagnos
         file.refusals.sort_by_key(|refusal| refusal.offset);
         return Err(file.refusals.into_iter().map(report).collect());
     }
-    Ok(file.edits.render(0..source.text().len()))
+    Ok(passes::with_todays_run_lines(&file.edits.render(0..source.text().len())))
 }
 
 /// Why the text at a byte offset cannot be migrated.

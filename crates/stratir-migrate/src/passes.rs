@@ -213,8 +213,18 @@ fn todays_word(word: &str, follows_pipeline_flag: bool, has_implicit_module: boo
     Some(steps.iter().map(|step| step.as_flag().replacen("--", dashes, 1)).collect::<Vec<_>>().join(" "))
 }
 
+/// The text of a file with today's passes in its `RUN:` lines.
+pub(crate) fn with_todays_run_lines(text: &str) -> String {
+    let mut new = String::with_capacity(text.len());
+    for line in text.split_inclusive(['\n', '\r']) {
+        let is_comment = line.trim_start_matches(['\u{feff}', ' ', '\t']).starts_with("//");
+        new += is_comment.then(|| todays_run_line(line)).flatten().as_deref().unwrap_or(line);
+    }
+    new
+}
+
 /// A comment with today's passes, if it is a `RUN:` line that names old ones. Its line ending, if any, is kept.
-pub(crate) fn todays_run_line(comment: &str) -> Option<String> {
+fn todays_run_line(comment: &str) -> Option<String> {
     let start = comment.find("RUN:")? + "RUN:".len();
     let (mut new, mut rest) = (comment[..start].to_owned(), &comment[start..]);
     let (has_implicit_module, mut previous) = (!comment.contains("no-implicit-module"), "");

@@ -118,7 +118,10 @@ impl Writer<'_> {
     /// Completes the text of an op, which begins at `start`: its words become old ones, and it gets its casts.
     pub fn complete_for_old_llvm(&mut self, start: usize) {
         let text = self.out.split_off(start);
-        self.old_words(&text);
+        match text.trim_start().strip_prefix("#dbg_").and_then(|record| record.split_once('(')) {
+            Some((kind, operands)) => self.debug_call(kind, operands),
+            None => self.old_words(&text),
+        }
         let Some(casts) = self.casts.as_mut().filter(|it| !it.before.is_empty() || it.after.is_some()) else { return };
         let (before, after) = (std::mem::take(&mut casts.before), casts.after.take());
         let line = self.out.split_off(self.out[..start].rfind('\n').map_or(0, |end| end + 1));
