@@ -9,6 +9,16 @@ pub(super) fn llvm(op: &mut Editor, name: &str) -> Outcome {
     let (tokens, body) = (op.tokens, op.op.body);
     match (name, op.op.is_generic) {
         ("switch", false) if tokens.is(body.start + 1, ",") => op.file.edits.insert_after(body.start, " : i32"),
+        ("switch", false) => {
+            // A negative case was printed as an unsigned number, which is now too large.
+            for case in tokens.find(body, "[").map(|open| tokens.list(open)).unwrap_or_default() {
+                if let Some(value) =
+                    tokens.text(case.start).parse().ok().map(u64::cast_signed).filter(|&value| value < 0)
+                {
+                    op.replace(Span::one(case.start), value.to_string());
+                }
+            }
+        }
         ("cond_br", false) if tokens.is(body.start + 1, "weights") && !tokens.is(body.start + 3, "[") => {
             let weights = tokens.inside(body.start + 2);
             op.replace(weights, format!("[{}]", commas(op.file.integers(weights)?)));

@@ -1,4 +1,4 @@
-//! The LLVM ops that took a type from their pointer, and those on aggregates.
+//! The LLVM ops that took a type from their pointer, constants, and the ops on aggregates.
 
 use super::Editor;
 use crate::Outcome;
@@ -24,6 +24,7 @@ pub(super) fn rewrite(op: &mut Editor, name: &str) -> Outcome {
             let pointee = pointee(op, op.result_type()?)?;
             op.set("elem_type", pointee);
         }
+        ("mlir.constant", _) => float_constant(op)?,
         ("getelementptr", false) => custom_element_pointer(op)?,
         ("getelementptr", true) => generic_element_pointer(op)?,
         ("extractvalue" | "insertvalue" | "shufflevector", false) => {
@@ -46,6 +47,27 @@ fn pointee(op: &Editor, pointer: Span) -> Outcome<String> {
         Some(pointee) => Ok(op.file.spell(pointee)),
         None => op.refuse(format_args!("it names no element type, and `{}` is not a typed pointer", op.copy(pointer))),
     }
+}
+
+/// The value of a float constant must now have the type of its result.
+fn float_constant(op: &mut Editor) -> Outcome {
+    let tokens = op.tokens;
+    let value = if op.op.is_generic { op.attribute("value") } else { Some(tokens.inside(op.op.body.start)) };
+    let is_decimal = |value: &Span| {
+        let digits = value.start + usize::from(tokens.is(value.start, "-"));
+        tokens.kind(digits) == Kind::Number && tokens.text(digits).contains('.')
+    };
+    let Some(value) = value.filter(is_decimal) else { return Ok(()) };
+    let name = |ty: Span| tokens.text(op.file.resolve(ty).start);
+    let (colon, result) = (tokens.find(value, ":"), name(op.result_type()?));
+    let written = colon.map_or("f64", |colon| name(value.from(colon + 1)));
+    if written != result && matches!(result, "bf16" | "f16" | "f32" | "f64" | "f80" | "f128") {
+        match colon {
+            Some(colon) => op.replace(value.from(colon + 1), result),
+            None => op.file.edits.insert_after(value.end - 1, format!(" : {result}")),
+        }
+    }
+    Ok(())
 }
 
 fn custom_element_pointer(op: &mut Editor) -> Outcome {
