@@ -125,6 +125,9 @@ impl Writer<'_> {
     }
 
     fn words(&mut self, vocabulary: Vocabulary, number: u32) {
+        if self.is_typed() && self.old_debug_word(vocabulary, number) {
+            return;
+        }
         let mut before = "";
         for word in vocabulary.words(number) {
             self.put((std::mem::replace(&mut before, " | "), vocabulary.prefix(), word));

@@ -82,8 +82,7 @@ impl Writer<'_> {
         let operand = |index| op.operand(ir, index);
         let last = match name {
             "llrint" | "llround" | "lrint" | "lround" | "ptrmask" if result.as_vector(ir).is_some() => {
-                self.lacks(&format!("`llvm.{name}` on a vector"));
-                return true;
+                self.scalar_calls(op, name, result)
             }
             _ if let Some(changes) = changes(name) => {
                 self.changed_intrinsic(op, intrinsic, result, arguments, changes);
@@ -265,34 +264,48 @@ impl Writer<'_> {
         if scalar.float_kind(ir) == Some(FloatKind::F128) || types.iter().any(|&ty| ty != scalar && ty != Type::I32) {
             self.lacks(&format!("`llvm.{name}` for these types"));
         }
-        let operands: Vec<_> = op.operands(ir).into_iter().map(|value| self.lanes_of(value)).collect();
-        let mut all = "poison".to_owned();
-        for lane in 0..operands[0].len() {
-            let arguments = types.iter().zip(&operands).map(|(&ty, lanes)| {
-                let mut passed = self.passed(Argument::Poison(if ty == scalar { wide } else { ty }));
-                passed.value = lanes.get(lane).or(lanes.first()).cloned().unwrap_or_default();
-                if ty == scalar && scalar != wide {
-                    passed.value = self.beforehand(("fpext ", ty, " ", &*passed.value, " to ", wide));
-                }
-                passed
-            });
-            let arguments: Vec<_> = arguments.collect();
-            let call = self.aside(|writer| writer.old_call(&format!("{name}{suffix}"), wide, &arguments));
-            let mut one = self.beforehand(&*call);
-            if scalar != wide {
-                one = self.beforehand(("fptrunc ", wide, " ", &*one, " to ", scalar));
+        self.lane_by_lane(op, result, |writer, mut arguments| {
+            for (argument, _) in arguments.iter_mut().zip(&types).filter(|&(_, &ty)| ty == scalar && ty != wide) {
+                argument.value = writer.beforehand(("fpext ", scalar, " ", &*argument.value, " to ", wide));
+                argument.ty = writer.aside(|writer| writer.put(wide));
             }
-            all = match result == scalar {
-                true => one,
-                false => self.beforehand((
-                    ("insertelement ", result, " ", &*all),
-                    (", ", scalar, " ", &*one),
-                    ", i32 ",
-                    lane,
-                )),
-            };
-        }
-        all
+            let value = writer.call_beforehand(&format!("{name}{suffix}"), wide, &arguments);
+            if scalar == wide { value } else { writer.beforehand(("fptrunc ", wide, " ", &*value, " to ", scalar)) }
+        })
+    }
+
+    /// Calls an intrinsic that took only scalars. Its name has the types of its result and of its last argument.
+    fn scalar_calls(&mut self, op: Op, name: &str, result: Type) -> String {
+        let scalar = result.scalar(self.ir);
+        let returned = self.aside(|writer| writer.mangle(scalar));
+        self.lane_by_lane(op, result, |writer, arguments| {
+            let last = arguments.last().map_or("", |argument| &argument.mangled);
+            writer.call_beforehand(&format!("llvm.{name}.{returned}.{last}"), scalar, &arguments)
+        })
+    }
+
+    fn call_beforehand(&mut self, name: &str, result: Type, arguments: &[Passed]) -> String {
+        let call = self.aside(|writer| writer.old_call(name, result, arguments));
+        self.beforehand(&*call)
+    }
+
+    /// The result of `op`, made of what `compute` gives for each lane of its operands. A scalar is in every lane.
+    fn lane_by_lane(&mut self, op: Op, result: Type, compute: impl Fn(&mut Self, Vec<Passed>) -> String) -> String {
+        let (ir, scalar) = (self.ir, result.scalar(self.ir));
+        let operands: Vec<_> =
+            op.operands(ir).into_iter().map(|it| (it.ty(ir).scalar(ir), self.lanes_of(it))).collect();
+        (0..operands[0].1.len()).fold("poison".to_owned(), |all, lane| {
+            let arguments = operands.iter().map(|(ty, lanes)| {
+                let value = lanes.get(lane).or(lanes.first()).cloned().unwrap_or_default();
+                Passed { value, ..self.passed(Argument::Poison(*ty)) }
+            });
+            let arguments = arguments.collect();
+            let one = compute(self, arguments);
+            if result == scalar {
+                return one;
+            }
+            self.beforehand((("insertelement ", result, " ", &*all), (", ", scalar, " ", &*one), ", i32 ", lane))
+        })
     }
 
     /// The integer type, or vector of them, that holds the bits of a float type.

@@ -6,6 +6,7 @@
 //! The rest of the writer calls the hooks here, which write what it would have if pointers are opaque.
 
 mod calls;
+mod debug;
 mod intrinsics;
 mod words;
 

@@ -1,8 +1,6 @@
 //! The keywords that came after LLVM 14. They are replaced in an op's finished text, so that one table serves every
 //! place that writes flags and attributes.
 
-use stratir::prelude::*;
-
 use super::super::writer::Writer;
 
 /// Promises and hints, without which a program means the same.
@@ -43,24 +41,6 @@ fn memory(accesses: &str) -> String {
 }
 
 impl Writer<'_> {
-    /// Writes the debug record `#dbg_KIND(OPERANDS` as the call that it used to be.
-    pub(super) fn debug_call(&mut self, kind: &str, operands: &str) {
-        // Only the value, which comes first, can be any text, so the rest is found from the end.
-        let (operands, place) = operands.trim_end_matches(')').rsplit_once(", ").unwrap_or_default();
-        let parts = match operands.rfind(", !DIExpression(").map(|at| operands.split_at(at)) {
-            Some((front, expression)) => {
-                let (value, variable) = front.rsplit_once(", ").unwrap_or_default();
-                vec![value, variable, &expression[", ".len()..]]
-            }
-            None => vec![operands],
-        };
-        let name = format!("llvm.dbg.{kind}");
-        self.put(("call void @", &*name, "(metadata ", &*parts.join(", metadata "), "), !dbg ", place));
-        if self.symbols.get(Name::new(self.ir, &name)).is_none() && self.intrinsics.insert(name.clone()) {
-            self.declarations += &format!("\ndeclare void @{name}({})\n", vec!["metadata"; parts.len()].join(", "));
-        }
-    }
-
     /// Writes `text` in the words of LLVM 14. Names start with a sigil and strings hold no quote, so neither is touched.
     pub(super) fn old_words(&mut self, mut text: &str) {
         let mut takes_flags = true;

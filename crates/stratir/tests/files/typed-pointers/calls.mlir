@@ -39,8 +39,12 @@ llvm.func @intrinsics(%p: !llvm.ptr, %many: vector<2x!llvm.ptr>, %mask: vector<2
 
 llvm.func @expansions(%v: vector<2xf32>, %x: f32, %a: i32, %b: i32) {
   %0 = llvm.intr.tan(%v) : (vector<2xf32>) -> vector<2xf32>
-  %1 = llvm.intr.maximum(%x, %x) : (f32, f32) -> f32
+  %y = llvm.fneg %x : f32
+  %1 = llvm.intr.maximum(%x, %y) : (f32, f32) -> f32
   %2 = llvm.intr.scmp(%a, %b) : (i32, i32) -> i8
   %3 = "llvm.intr.is.fpclass"(%x) <{bit = 516 : i32}> : (f32) -> i1
+  %4 = llvm.intr.lround(%v) : (vector<2xf32>) -> vector<2xi32>
+  %h = llvm.fptrunc %x : f32 to f16
+  %5 = llvm.intr.ldexp(%h, %a) : (f16, i32) -> f16
   llvm.return
 }
