@@ -49,12 +49,31 @@ pub use self::engine::{
     Argument, Arguments, Backend, Engine, Function, HostArgument, HostFunction, MemRefDescriptor, OptLevel, Options,
     Results, Scalar, UnrankedMemRefDescriptor, View,
 };
+#[doc(hidden)]
+pub use self::llvm::llvm_ir_text;
 
 /// Lowers a valid module to the LLVM dialect.
 fn lower(ir: &mut Ir) -> Result<()> {
     // The user's context need not know the dialects that the lowerings and the runtime go through.
     stratir_dialects::register(ir);
     stratir_llvm::register(ir);
+    // The runtime and the caller's views pass sizes as the host does.
+    let (root, width) = (ir.root(), stratir_llvm::dlti::DataLayout::at(ir.root(), ir).index_width());
+    let mut uses_index = false;
+    if width != usize::BITS {
+        root.walk(ir, |op| {
+            let arguments =
+                op.regions(ir).into_iter().filter_map(|region| region.entry(ir)).flat_map(|block| block.arguments(ir));
+            uses_index |= op
+                .results(ir)
+                .into_iter()
+                .chain(arguments)
+                .any(|value| value.ty(ir).is_memref(ir) || value.ty(ir) == stratir_ir::Type::INDEX);
+        });
+    }
+    if uses_index {
+        return Err(root.error(ir, format_args!("makes `index` {width} bits wide, and the host's has {}", usize::BITS)));
+    }
     Pipeline::lowering(ir, "llvm")?.verify_each(false).run(ir)?;
     stratir_llvm::lower::require_lowered(ir)
 }

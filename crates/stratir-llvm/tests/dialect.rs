@@ -138,3 +138,32 @@ fn intrinsics_are_found_by_their_names_in_llvm() {
         assert_eq!(Intrinsic::named(function), intrinsic, "{function}");
     }
 }
+
+#[test]
+fn a_data_layout_comes_from_the_ops_around() -> Result<()> {
+    let context = Context::new();
+    stratir_llvm::register(&context);
+    let text = r#"module attributes {llvm.data_layout = "E-p:32:32-p1:16:16:16:8-A5-v128:64-a:16"} {
+        module attributes {dlti.dl_spec = #dlti.dl_spec<index = 16, i32 = dense<[16, 64]> : vector<2xi64>>} {}
+    }"#;
+    let ir = Ir::parse(&context, "nested.mlir", text)?;
+    let target = stratir_llvm::dlti::DataLayout::at(ir.body().ops(&ir).next().unwrap(), &ir);
+    assert!(target.is_big_endian());
+    assert_eq!((target.index_width(), target.offset_width(1), target.offset_width(2)), (16, 8, 32));
+    assert_eq!((target.alloca_address_space(), target.global_address_space()), (5, 0));
+    for (ty, expected) in [
+        ("index", (2, 2, 2)),
+        ("i24", (4, 2, 8)),
+        ("i128", (16, 4, 8)),
+        ("!llvm.ptr<1>", (2, 2, 2)),
+        ("!llvm.ptr<7>", (4, 4, 4)),
+        ("vector<3x4xf32>", (48, 8, 8)),
+        ("complex<f64>", (16, 8, 8)),
+        ("!llvm.struct<(i8)>", (2, 2, 2)),
+        ("!llvm.struct<(i8, i64)>", (12, 4, 4)),
+    ] {
+        let layout = target.of(&context, Type::parse(&context, ty)?).unwrap();
+        assert_eq!((layout.size, layout.alignment, layout.preferred_alignment), expected, "{ty}");
+    }
+    Ok(())
+}

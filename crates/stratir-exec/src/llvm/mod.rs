@@ -5,6 +5,7 @@
 //! the C interface that is the same in all these versions, and lets us choose the code generator's level.
 
 mod api;
+mod bitcode;
 mod codegen;
 mod fatal;
 mod jit;
@@ -14,6 +15,7 @@ mod tests;
 
 use std::fmt;
 
+pub use self::bitcode::llvm_ir_text;
 pub(crate) use self::codegen::{Format, Processor, compile_file};
 pub(crate) use self::{jit::Jit, library::Library, library::NotFound};
 use crate::OptLevel;

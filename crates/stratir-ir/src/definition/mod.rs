@@ -199,6 +199,11 @@ impl OpDefinition {
         self.extensions.iter().filter_map(|extension| extension.downcast_ref())
     }
 
+    /// Whether the op has a property of this name, as it is in the text.
+    pub fn has_property(&self, name: &str) -> bool {
+        self.property_slot(name).is_some()
+    }
+
     pub(crate) fn property_slot(&self, name: &str) -> Option<usize> {
         self.properties.iter().position(|property| property.name == name)
     }

@@ -158,7 +158,12 @@ impl Writer<'_> {
             self.put((" personality ", Pointer::ty(ir), " "));
             self.address(name);
         }
-        self.put(func.function_entry_count(ir).map(|count| (" !prof !{!\"function_entry_count\", i64 ", count, "}")));
+        if let Some(count) = func.function_entry_count(ir) {
+            self.put((" !prof !{!\"function_entry_count\", i64 ", count));
+            let guids = func.attribute(ir, "llvm.imported_guids").and_then(|guids| guids.as_i64_array(ir));
+            guids.into_iter().flatten().for_each(|guid| self.put((", i64 ", guid)));
+            self.put("}");
+        }
         self.function_attachments(func);
         self.kernel_metadata(func);
         self.put(" {\n");
