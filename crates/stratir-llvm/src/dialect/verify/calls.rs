@@ -3,6 +3,7 @@
 use stratir::prelude::*;
 
 use super::instructions::{or_nothing, weights};
+use crate::dialect::metadata::attached;
 use crate::dialect::*;
 
 pub fn bundles(op: Op, ir: &Ir) -> Result<()> {
@@ -69,9 +70,19 @@ pub fn callee(call: Call, ir: &Ir, symbols: &mut SymbolTables) -> Result<()> {
         };
         let is_stated = !signature.is_variadic || call.var_callee_type(ir).is_some();
         ensure!(is_stated, call, ir, "calls a variadic function, so it needs `vararg({})`", ty.display(ir));
+        ensure!(!lacks_location(call, ir, target), call, ir, "needs a location, since both functions have subprograms");
         call_fits(*call, ir, &call.arguments(ir), signature)
     };
     check().map_err(|error| error.note(target.location(ir), "the callee is declared here"))
+}
+
+/// If LLVM inlines a function with debug information into another, it must be able to say where.
+fn lacks_location(call: Call, ir: &Ir, callee: Op) -> bool {
+    let is_described = |op: Op| {
+        op.cast::<Func>(ir).is_some_and(|func| !func.is_declaration(ir))
+            && attached::<DiSubprogram>(ir, op.location(ir)).is_some()
+    };
+    call.location(ir) == Location::UNKNOWN && is_described(callee) && call.parent(ir).is_some_and(is_described)
 }
 
 pub fn call_intrinsic(op: CallIntrinsic, ir: &Ir) -> Result<()> {

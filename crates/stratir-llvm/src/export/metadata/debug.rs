@@ -16,9 +16,10 @@ pub(super) struct Debug {
     pub subprogram: Option<Attribute>,
     /// Each compile unit with its number. They are written last, since they list their globals.
     units: Vec<(usize, Attribute)>,
-    globals: HashMap<Attribute, Vec<Attribute>>,
-    /// For each `recId`, the number of its node, and whether the node itself has come up or only references to it.
-    recursive: HashMap<Attribute, (usize, bool)>,
+    /// By the number of their unit.
+    globals: HashMap<usize, Vec<Attribute>>,
+    /// For each `recId` or `id`, the number of its node, and whether that has come up or only references to it.
+    identified: HashMap<Ref<Distinct>, (usize, bool)>,
 }
 
 impl Debug {
@@ -28,13 +29,15 @@ impl Debug {
     }
 }
 
-/// The `recId` of a node, and whether it only stands for another.
-fn recursion(context: &Context, node: Attribute) -> Option<(Attribute, bool)> {
-    let (id, is_self) = match node.downcast::<DiCompositeType>(context) {
-        Some(composite) => (composite.rec_id, composite.is_rec_self),
-        None => node.downcast::<DiSubprogram>(context).map(|function| (function.rec_id, function.is_rec_self))?,
-    };
-    Some((id?.attribute(), is_self))
+/// The `recId` and the `id` of a node, and whether it only stands for another.
+fn identities(context: &Context, node: Attribute) -> ([Option<Ref<Distinct>>; 2], bool) {
+    if let Some(composite) = node.downcast::<DiCompositeType>(context) {
+        ([composite.rec_id, None], composite.is_rec_self)
+    } else if let Some(function) = node.downcast::<DiSubprogram>(context) {
+        ([function.rec_id, function.id], function.is_rec_self)
+    } else {
+        ([None, node.downcast::<DiCompileUnit>(context).map(|unit| unit.id)], false)
+    }
 }
 
 /// Whether LLVM must keep the node apart from those that look the same.
@@ -65,14 +68,17 @@ fn unit_of(context: &Context, variable: Attribute) -> Option<Attribute> {
 }
 
 impl Writer<'_> {
-    /// All nodes with one `recId` are one node in LLVM, with the fields of the first that has any.
-    pub(super) fn recursive_number(&mut self, node: Attribute) -> Option<usize> {
-        let (id, is_self) = recursion(self.ir, node)?;
-        let known = self.table.debug.recursive.get(&id).copied();
+    /// Gives a number to a node that has not come up before. All nodes with one `recId`, and all subprograms or units
+    /// with one `id`, are one node in LLVM, with the fields of the first that has any.
+    pub(super) fn admit(&mut self, node: Attribute) -> usize {
+        let ([rec_id, id], is_self) = identities(self.ir, node);
+        let known = [rec_id, id].into_iter().find_map(|key| self.table.debug.identified.get(&key?).copied());
         let (number, is_defined) = known.unwrap_or_else(|| (self.fresh_number(), false));
         self.table.unwritten.extend((!is_defined && !is_self).then_some((number, node)));
-        self.table.debug.recursive.insert(id, (number, is_defined || !is_self));
-        Some(number)
+        for key in [rec_id, id].into_iter().flatten() {
+            self.table.debug.identified.insert(key, (number, is_defined || !is_self));
+        }
+        number
     }
 
     /// Defines `node`, and tells whether it is one of debug information.
@@ -200,7 +206,9 @@ impl Writer<'_> {
         for entry in global.dbg_exprs(ir).filter(|_| self.table.debug.is_kept).unwrap_or_default() {
             let (unit, node) = (unit_of(ir, entry.var.attribute()), entry.intern(ir));
             self.put((", !dbg ", Mention(node)));
-            unit.into_iter().for_each(|unit| self.table.debug.globals.entry(unit).or_default().push(node));
+            if let Some(unit) = unit.map(|unit| self.number_of(unit)) {
+                self.table.debug.globals.entry(unit).or_default().push(node);
+            }
         }
         self.define_mentioned();
     }
@@ -243,7 +251,7 @@ impl Writer<'_> {
     pub fn compile_units(&mut self) -> Vec<usize> {
         let units = std::mem::take(&mut self.table.debug.units);
         for &(number, unit) in &units {
-            let (description, globals) = (DiCompileUnit::DESCRIPTION, self.table.debug.globals.remove(&unit));
+            let (description, globals) = (DiCompileUnit::DESCRIPTION, self.table.debug.globals.remove(&number));
             self.define(number, |writer| {
                 writer.node_fields(unit, description, &(description.read)(writer.ir, unit).unwrap_or_default());
                 if let Some(globals) = globals {
@@ -254,7 +262,7 @@ impl Writer<'_> {
             });
         }
         self.define_mentioned();
-        if self.table.debug.recursive.values().any(|&(_, is_defined)| !is_defined) {
+        if self.table.debug.identified.values().any(|&(_, is_defined)| !is_defined) {
             self.fail("has debug information with `isRecSelf` whose `recId` no type or subprogram has");
         }
         units.into_iter().map(|(number, _)| number).collect()

@@ -62,11 +62,7 @@ impl Writer<'_> {
         if let Some(&number) = self.table.numbers.get(&node) {
             return number;
         }
-        let number = self.recursive_number(node).unwrap_or_else(|| {
-            let number = self.fresh_number();
-            self.table.unwritten.push_back((number, node));
-            number
-        });
+        let number = self.admit(node);
         self.table.numbers.insert(node, number);
         number
     }
