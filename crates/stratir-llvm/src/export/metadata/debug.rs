@@ -128,6 +128,7 @@ impl Writer<'_> {
                 (_, Datum::Absent) => writer.put(if member.name == "expr" { "!DIExpression()" } else { "null" }),
             }
         });
+        self.old_name(node);
     }
 
     fn words(&mut self, vocabulary: Vocabulary, number: u32) {
