@@ -51,7 +51,18 @@ pub(super) struct Token<'s> {
     pub text: &'s [u8],
 }
 
+/// What a name is looked up by.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+pub(super) enum Key<'s> {
+    Number(u32),
+    Name(Cow<'s, [u8]>),
+}
+
 impl<'s> Token<'s> {
+    pub fn key(&self) -> Key<'s> {
+        self.number().map_or_else(|| Key::Name(self.bytes()), Key::Number)
+    }
+
     /// The text of a token that is not quoted.
     pub fn word(&self) -> &'s str {
         std::str::from_utf8(self.text).unwrap_or_default()
@@ -121,6 +132,11 @@ impl<'s> Lexer<'s> {
         let mut lexer = Self { source, position: at as usize, depth: 0, token };
         lexer.advance();
         lexer
+    }
+
+    /// A lexer for another place, which is as deeply nested as this one.
+    pub fn fork(&self, at: u32) -> Self {
+        Self { depth: self.depth, ..Self::new(self.source, at) }
     }
 
     /// The offset of the next token.
@@ -255,6 +271,45 @@ impl<'s> Lexer<'s> {
     pub fn integer<T: std::str::FromStr>(&mut self) -> Parsed<T> {
         let token = self.expect_kind(Kind::Number, "a number")?;
         token.word().parse().or_else(|_| fault(token.at, format!("the number {} is out of range here", token.word())))
+    }
+
+    /// `(7)`
+    pub fn bracketed<T: std::str::FromStr>(&mut self) -> Parsed<T> {
+        self.expect(b'(')?;
+        let number = self.integer()?;
+        self.expect(b')').map(|()| number)
+    }
+
+    /// `addrspace(7)`, if it is there.
+    pub fn address_space(&mut self) -> Parsed<Option<u32>> {
+        self.eat_word("addrspace").then(|| self.bracketed()).transpose()
+    }
+
+    /// The number after `align`.
+    pub fn alignment(&mut self) -> Parsed<u64> {
+        let (at, bytes) = (self.at(), if self.is(b'(') { self.bracketed::<u64>()? } else { self.integer()? });
+        match bytes.is_power_of_two() && bytes <= 1 << 32 {
+            true => Ok(bytes),
+            false => fault(at, "an alignment must be a power of two, and at most 4 GiB"),
+        }
+    }
+
+    pub fn quoted(&mut self) -> Parsed<Token<'s>> {
+        self.expect_kind(Kind::String, "a string")
+    }
+
+    /// Takes a comma, and tells whether something other than an attachment follows it.
+    pub fn more(&mut self) -> bool {
+        self.eat(b',') && self.token.kind != Kind::Metadata
+    }
+
+    /// Takes the next word if it is a keyword of `E`.
+    pub fn enumerator<E: stratir_ir::text::Enumeration>(&mut self) -> Option<E> {
+        let word = Some(self.token.word()).filter(|_| self.token.kind == Kind::Word)?;
+        // The dialect writes `_and`, `_true` and the like for what are keywords of MLIR.
+        let index = E::KEYWORDS.iter().position(|known| known.strip_prefix('_').unwrap_or(known) == word)?;
+        self.advance();
+        E::from_number(E::NUMBERS[index])
     }
 
     /// Items between commas, up to and with `close`.
