@@ -214,7 +214,7 @@ impl<'s> Importer<'s> {
         if let Some(slot) = *result {
             self.body.slots[slot as usize].value = Some(op.result(&self.ir, 0));
         }
-        if attachments.is_empty() { Ok(()) } else { self.annotate_instruction(op, attachments) }
+        if attachments.is_empty() { Ok(()) } else { self.annotate(op, attachments) }
     }
 
     /// The `alloca` whose very address a pointer is.

@@ -217,7 +217,7 @@ impl<'s> Importer<'s> {
                 self.ir.create(InsertionPoint::End(entry), &end);
             }
             if !attachments.is_empty() {
-                self.annotate_global(op, &attachments)?;
+                self.annotate(op, &attachments)?;
             }
         }
         Ok(())

@@ -101,6 +101,10 @@ impl<'s> Nodes<'s> {
         Ok(id)
     }
 
+    pub fn by_number(&self, number: u32) -> Option<NodeId> {
+        self.numbered.get(&number).copied()
+    }
+
     /// Checks that every node that has been used is defined.
     pub fn close(&mut self) -> Parsed {
         self.closed = true;

@@ -81,6 +81,13 @@ impl Input {
         Source::new(context, &name, bytes)
     }
 
+    /// As [`Self::read`], but bitcode is turned into text.
+    pub fn read_llvm_ir(&self, context: &Context) -> Result<Source> {
+        self.configure(context);
+        let (name, bytes) = read_file(&self.file)?;
+        Source::new(context, &name, stratir_exec::llvm_ir_text(&name, bytes)?)
+    }
+
     /// Reads, parses and verifies the file.
     pub fn load(&self, context: &Context) -> Result<Ir> {
         let source = self.read(context)?;

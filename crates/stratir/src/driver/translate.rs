@@ -19,7 +19,7 @@ pub(super) struct Translate {
     /// Write LLVM IR that LLVM 14 can read, with typed pointers
     #[arg(long, switch = false, conflicts_with = "import_llvm")]
     typed_pointers: bool,
-    /// Read LLVM IR, and write it as a module of the LLVM dialect
+    /// Read LLVM IR, as text or bitcode, and write it as a module of the LLVM dialect
     #[arg(long)]
     import_llvm: bool,
     #[command(flatten)]
@@ -68,7 +68,7 @@ impl Translate {
         options.prefer_unregistered_intrinsics = self.import.prefer_unregistered_intrinsics;
         options.structs_as_literals = self.import.import_structs_as_literals;
         options.drop_composite_type_elements = self.import.drop_di_composite_type_elements;
-        let imported = stratir_llvm::import::from_llvm_ir(&context, &self.input.read(&context)?, &options)?;
+        let imported = stratir_llvm::import::from_llvm_ir(&context, &self.input.read_llvm_ir(&context)?, &options)?;
         imported.warnings.iter().for_each(|warning| streams.report(warning));
         let mut print = PrintOptions::default();
         print.generic = self.import.mlir_print_op_generic;

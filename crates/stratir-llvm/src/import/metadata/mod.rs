@@ -1,51 +1,113 @@
-//! The meaning of metadata.
+//! What metadata means: from the nodes of the text to the dialect's attributes and locations.
 
+mod aliasing;
+mod attachments;
+mod cycles;
+mod debug;
+mod loops;
+mod module;
+mod records;
+
+use std::fmt::Display;
+
+use foldhash::{HashMap, HashSet};
 use stratir::prelude::*;
+use stratir_ir::deeper;
 
-use super::Importer;
-use super::lexer::Parsed;
-use super::nodes::{Attachments, DebugRecord};
+use super::nodes::{Metadata, Node, NodeId, Nodes};
+use super::{Importer, Options};
 
+/// What has been converted so far.
 #[derive(Default)]
-pub(super) struct State;
+pub(super) struct State {
+    /// Whether the module states the version of its debug info. LLVM ignores all of it otherwise.
+    has_debug_info: bool,
+    debug: debug::DebugState,
+    converted: HashMap<(NodeId, Role), Option<Attribute>>,
+    used_groups: Option<HashSet<NodeId>>,
+    dropped: Vec<(u32, String)>,
+    records: Vec<records::Pending>,
+}
+
+/// What a tuple is taken for, which only its user tells.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Role {
+    Tag,
+    Type,
+    Scopes,
+    Scope,
+    Domain,
+    Group,
+    Loop,
+}
+
+/// The part of the importer that makes attributes. A conversion that gives `None` has lost the node.
+struct Converter<'a, 's> {
+    context: &'s Context,
+    text: &'s str,
+    options: &'s Options,
+    nodes: &'a Nodes<'s>,
+    state: &'a mut State,
+}
 
 impl<'s> Importer<'s> {
-    pub(super) fn import_data_layout(&mut self, text: &str, _at: u32) -> Parsed {
-        let (root, layout) = (self.ir.root(), Attribute::string(self.context, text));
-        root.set_attribute(&mut self.ir, "llvm.data_layout", layout);
-        Ok(())
-    }
-
-    pub(super) fn import_module_metadata(&mut self) -> Parsed {
-        for (name, nodes) in std::mem::take(&mut self.nodes.named) {
-            self.dropped(nodes.first().map_or(0, |&node| self.nodes[node].at), format_args!("`!{name}`"));
+    fn convert<T>(&mut self, work: impl FnOnce(&mut Converter<'_, 's>) -> T) -> T {
+        let (context, text, options) = (self.context, self.source.text(), self.options);
+        let result = work(&mut Converter { context, text, options, nodes: &self.nodes, state: &mut self.metadata });
+        for (at, what) in std::mem::take(&mut self.metadata.dropped) {
+            self.dropped(at, what);
         }
-        Ok(())
+        result
+    }
+}
+
+impl Converter<'_, '_> {
+    fn dropped<T>(&mut self, node: &Node, what: impl Display) -> Option<T> {
+        self.state.dropped.push((node.at, what.to_string()));
+        None
     }
 
-    pub(super) fn location(&mut self, _: &Attachments<'s>) -> Parsed<Location> {
-        Ok(Location::UNKNOWN)
+    /// Converts a tuple the first time that it is asked for. One that is met inside itself is lost.
+    fn once(&mut self, id: NodeId, role: Role, work: impl FnOnce(&mut Self) -> Option<Attribute>) -> Option<Attribute> {
+        if let Some(&known) = self.state.converted.get(&(id, role)) {
+            return known;
+        }
+        self.state.converted.insert((id, role), None);
+        let result = deeper(|| work(self));
+        self.state.converted.insert((id, role), result);
+        result
+    }
+}
+
+impl Metadata<'_> {
+    fn node(&self) -> Option<NodeId> {
+        if let Self::Node(id) = *self { Some(id) } else { None }
     }
 
-    pub(super) fn annotate_instruction(&mut self, _: Op, attachments: &Attachments<'s>) -> Parsed {
-        attachments.iter().for_each(|&(name, node)| self.dropped(self.nodes[node].at, format_args!("`!{name}`")));
-        Ok(())
+    fn text(&self) -> Option<&str> {
+        if let Self::String(text) = self { Some(text) } else { None }
     }
 
-    pub(super) fn annotate_function(&mut self, func: Op, attachments: &Attachments<'s>) -> Parsed {
-        self.annotate_instruction(func, attachments)
+    fn integer(&self) -> Option<i128> {
+        if let Self::Number(value) | Self::Integer { value, .. } = *self { Some(value) } else { None }
+    }
+}
+
+impl<'s> Node<'s> {
+    fn operands(&self) -> impl Iterator<Item = &Metadata<'s>> {
+        self.fields.iter().map(|field| &field.1)
     }
 
-    pub(super) fn annotate_global(&mut self, global: Op, attachments: &Attachments<'s>) -> Parsed {
-        self.annotate_instruction(global, attachments)
+    fn child(&self, name: &str) -> Option<NodeId> {
+        self.field(name)?.node()
     }
 
-    pub(super) fn debug_record(&mut self, record: DebugRecord<'s>, _: Block) -> Parsed {
-        self.dropped(record.at, format_args!("`#{}`", record.kind));
-        Ok(())
+    fn strings(&self) -> Option<Vec<&str>> {
+        self.operands().map(Metadata::text).collect()
     }
 
-    pub(super) fn finish_function(&mut self, _: Op) -> Parsed {
-        Ok(())
+    /// The operands from `first` on, if all are integers.
+    fn integers(&self, first: usize) -> Option<Vec<i128>> {
+        self.operands().skip(first).map(Metadata::integer).collect()
     }
 }
