@@ -316,14 +316,22 @@ pub(super) fn set_properties(state: &mut OpState, context: &crate::Context, prop
 
 /// Entries that name a property set it; the rest are discardable.
 pub(super) fn add_attributes(state: &mut OpState, context: &crate::Context, mut attributes: Dictionary) -> Result<()> {
-    let mut repeated = None;
+    let (mut repeated, mut misfit) = (None, None);
     attributes.retain(|name, value| {
         let Some(slot) = slot_of(state.definition, name.as_str(context)) else { return true };
+        let field = &state.definition.properties[slot];
+        if misfit.is_none() && !(field.accepts)(context, value) {
+            misfit = Some((field.name, (field.describe)(), value.display(context)));
+        }
         if state.properties[slot].replace(value).is_some() {
             repeated = Some(name);
         }
         false
     });
+    // The verifier would say so too, but only if all that follows can be read.
+    if let Some((name, wanted, found)) = misfit {
+        return Err(state.error(context, format_args!("needs `{name}` to be {wanted}, not `{found}`")));
+    }
     if let Some(name) = repeated {
         return Err(state.error(context, format_args!("is given `{}` twice", name.as_str(context))));
     }
