@@ -1,4 +1,4 @@
-//! Runs every `.mlir` file under `tests/files`.
+//! Runs every `.mlir` and `.ll` file under `tests/files`.
 //!
 //! A line `// RUN: opt --canonicalize` gives a `stratir` command, to which the file's path is added; a file may
 //! have several. Each must succeed, and what they print, one after the other, must be the text of the `.out` file
@@ -12,7 +12,7 @@
 //! | `// FAIL: …` | as `RUN`, but the command must exit with 1, and its errors are the output |
 //! | `// ROUND-TRIP` | the file, without its comments, is what `opt` prints, also by way of the generic form |
 //!
-//! A file whose commands print nothing, or that only checks errors or round trips, has no `.out` file.
+//! In a `.ll` file it is `; RUN:`. A file whose commands print nothing, or that only checks errors or round trips, has no `.out` file.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -33,7 +33,7 @@ fn files(folder: &Path) -> Vec<PathBuf> {
     let mut paths: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
     paths.sort();
     let expand = |path: PathBuf| if path.is_dir() { files(&path) } else { vec![path] };
-    paths.into_iter().flat_map(expand).filter(|path| path.extension().is_some_and(|kind| kind == "mlir")).collect()
+    paths.into_iter().flat_map(expand).filter(|path| path.extension().is_some_and(|kind| kind == "mlir" || kind == "ll")).collect()
 }
 
 /// The exit status, the output and the errors. Programs print through libc, so `run` needs a process of its own.
@@ -130,7 +130,7 @@ fn check(path: &Path) -> Result<(), Failed> {
                 }
                 (status, _, errors) => return Err(format!("`{command}` exited with {status}:\n{errors}").into()),
             },
-            "// RUN" => output += &run(&words, path)?,
+            "// RUN" | "; RUN" => output += &run(&words, path)?,
             "// FAIL" => match stratir(&words, path) {
                 (1, _, errors) => output += &errors,
                 (status, _, errors) => return Err(format!("`{command}` exited with {status}, not 1:\n{errors}").into()),

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use stratir::prelude::*;
 use stratir_ir::deeper;
 
-use crate::dialect::{Array, Pointer, Struct};
+use crate::dialect::{Array, Pointer, Struct, TargetExtension};
 
 const DEFAULTS: &str = "i1:8-i8:8-i16:16-i32:32-i64:32:64-f16:16-f32:32-f64:64-f128:128-v64:64-v128:128-a:0:64-p:64:64";
 
@@ -72,6 +72,8 @@ impl Alignments {
         let bits = self.bits(context, ty);
         let entry = if let Some(pointer) = ty.downcast(context) {
             Some(self.pointer(pointer))
+        } else if ty.is::<TargetExtension>(context) {
+            Some(self.entries[&('p', 0)])
         } else if ty.integer_width(context).is_some() {
             let integers = || self.entries.iter().filter(|(key, _)| key.0 == 'i').map(|(_, entry)| *entry);
             let wider = integers().filter(|entry| entry.bits >= bits).min_by_key(|entry| entry.bits);

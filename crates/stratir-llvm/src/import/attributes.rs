@@ -413,6 +413,10 @@ impl<'s> Importer<'s> {
                     continue;
                 }
             };
+            if matches!(name, "target_cpu" | "reciprocal_estimates" | "prefer_vector_width") {
+                // Upstream keeps these both ways.
+                rest.push(self.passed_through(annotation));
+            }
             func.set(name, value);
         }
         if !rest.is_empty() {

@@ -83,11 +83,9 @@ impl<'s> Importer<'s> {
                 if !is_invoke {
                     self.set_effects(&mut call, effects & site.annotations.effects());
                 }
-                call.properties.extend(
-                    written
-                        .filter(|function| function.is_variadic)
-                        .map(|_| ("var_callee_type", Attribute::of_type(context, ty))),
-                );
+                if written.is_some_and(|function| function.is_variadic) && call.property("callee").is_none() {
+                    call.set("var_callee_type", Attribute::of_type(context, ty));
+                }
                 call.properties.extend(convention.map(|convention| ("CConv", CConv::encode(context, convention))));
                 call
             }
@@ -151,13 +149,20 @@ impl<'s> Importer<'s> {
             call.operands.push(callee);
             return ANY_EFFECT;
         };
-        let suits = ty.downcast::<Function>(self.context).is_some_and(|declared| match written {
-            Some(written) => written == declared,
-            None => declared.result == returned && declared.parameters[..] == site.types[..] && !declared.is_variadic,
+        let passed = written.map_or(&site.types[..], |written| &written.parameters);
+        let declared = ty.downcast::<Function>(self.context).filter(|declared| {
+            let is_complete = declared.is_variadic || passed.len() == declared.parameters.len();
+            let agrees = declared.is_variadic || !written.is_some_and(|written| written.is_variadic);
+            declared.result == returned && passed.starts_with(&declared.parameters) && is_complete && agrees
         });
-        match suits {
-            true => call.set("callee", Attribute::symbol(self.context, self.symbol_name(symbol))),
-            false => call.operands.push(Operand::Callee(symbol, pointer)),
+        match declared {
+            Some(declared) => {
+                call.set("callee", Attribute::symbol(self.context, self.symbol_name(symbol)));
+                if declared.is_variadic {
+                    call.set("var_callee_type", Attribute::of_type(self.context, ty));
+                }
+            }
+            None => call.operands.push(Operand::Callee(symbol, pointer)),
         }
         if site.bundles.is_empty() { effects } else { ANY_EFFECT }
     }

@@ -327,10 +327,9 @@ impl<'s> Importer<'s> {
         let (&first, rest) = operands.split_first()?;
         let name = operation.definition.name().strip_prefix("llvm.")?;
         let keeps_type = self.constants.ty(first) == ty;
-        if operation.form == Form::Gep || matches!(name, "bitcast" | "add" | "sub" | "xor") {
-            if keeps_type && rest.iter().all(|&operand| self.is_zero(operand)) {
-                return Some(first);
-            }
+        let ignores_zero = operation.form == Form::Gep || matches!(name, "bitcast" | "add" | "sub" | "xor");
+        if ignores_zero && keeps_type && rest.iter().all(|&operand| self.is_zero(operand)) {
+            return Some(first);
         }
         let is_cast = matches!(name, "bitcast" | "trunc" | "ptrtoint" | "inttoptr");
         match &self.constants[first] {

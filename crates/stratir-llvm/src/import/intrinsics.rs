@@ -130,6 +130,7 @@ impl<'s> Importer<'s> {
         }
         self.annotate_call(&mut operation, &site.annotations);
         if intrinsic == Intrinsic::Assume {
+            operation.set("op_bundle_tags", Attribute::array(context, []));
             self.set_bundles(&mut operation, site);
         } else if passed.contains(&Passed::Unused) {
             operation.form = Form::Lifetime;

@@ -168,7 +168,7 @@ impl<'s> Lexer<'s> {
         loop {
             at = match self.byte(at) {
                 b' ' | b'\n' | b'\t' | b'\r' => at + 1,
-                b';' => self.find(b'\n', at).unwrap_or(self.source.len()),
+                b';' => memchr::memchr2(b'\n', b'\r', &self.source[at..]).map_or(self.source.len(), |n| at + n),
                 b'/' if self.byte(at + 1) == b'*' => match memchr::memmem::find(&self.source[at + 2..], b"*/") {
                     Some(length) => at + length + 4,
                     None => return at,

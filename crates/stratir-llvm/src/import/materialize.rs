@@ -21,8 +21,8 @@ fn dense_type(context: &Context, mut ty: Type) -> Option<Type> {
         return None;
     }
     match ty.as_vector(context) {
-        Some(_) if shape.is_empty() => Some(whole),
         Some(vector) if vector.is_scalable() || shape.contains(&0) => None,
+        Some(_) if shape.is_empty() => Some(whole),
         Some(vector) => Some(VectorType::new(&[&shape, &vector.shape[..]].concat(), lane).intern(context)),
         None => Some(TensorType::new(&shape, lane).intern(context)),
     }

@@ -41,6 +41,9 @@ impl Directive for Bundles {
                 printer.put(")");
             });
             printer.put("]");
+        } else if op.is::<crate::dialect::Assume>(ir) && op.property(ir, "op_bundle_tags").is_some() {
+            // Upstream opens the group for an empty list of tags too.
+            printer.put(" ");
         }
     }
 }
