@@ -35,7 +35,9 @@ const KEYWORDS: &str = "allocalign allocptr alwaysinline builtin cold convergent
 /// For each keyword: itself, its rank, and whether arguments can have it in the dialect.
 static KNOWN: LazyLock<HashMap<&[u8], (&str, usize, bool)>> = LazyLock::new(|| {
     let entry = |(rank, word): (usize, &'static str)| {
-        (word.as_bytes(), (word, rank, parameters::find(&format!("llvm.{word}")).is_some()))
+        // The dialect accepts these, but upstream's import leaves them out.
+        let is_skipped = matches!(word, "writable" | "dead_on_unwind" | "dead_on_return");
+        (word.as_bytes(), (word, rank, !is_skipped && parameters::find(&format!("llvm.{word}")).is_some()))
     };
     KEYWORDS.split(' ').enumerate().map(entry).collect()
 });

@@ -136,17 +136,6 @@ impl<'s> Importer<'s> {
         self.constant(lexer, ty)
     }
 
-    /// The integer or float that metadata holds at an offset, if it is one.
-    pub(super) fn scalar_at(&mut self, at: u32) -> Parsed<Option<Attribute>> {
-        self.typed_constant(&mut self.lexer(at)).map(|id| self.constants.scalar(id))
-    }
-
-    /// The symbol whose address metadata holds at an offset, if it is one.
-    pub(super) fn symbol_at(&mut self, at: u32) -> Parsed<Option<Name>> {
-        let id = self.typed_constant(&mut self.lexer(at))?;
-        Ok(self.constants.symbol(id).map(|symbol| self.symbol_name(symbol)))
-    }
-
     pub(super) fn integer_constant(&mut self, ty: Type, value: i64) -> ConstantId {
         self.constants.intern(ty, Constant::Scalar(Attribute::integer(self.context, ty, value)))
     }
