@@ -8,7 +8,7 @@ use stratir_ir::deeper;
 
 use super::rules::{self, Alignment, PointerRule, Rule, Space};
 use super::spec;
-use crate::dialect::{Array, Pointer, PpcFp128, Struct, is_compatible};
+use crate::dialect::{Array, Pointer, PpcFp128, Struct, X86Amx, is_compatible};
 
 /// What LLVM assumes where a layout is silent. Floats and vectors are then aligned to their size.
 const DEFAULTS: &[Rule] = &[
@@ -92,13 +92,13 @@ impl DataLayout {
     ///
     /// It knows the types of LLVM, and `index`, `complex` and all integers and floats as they are once lowered.
     pub fn of(&self, context: &Context, ty: Type) -> Option<Layout> {
-        Measure { target: self, context, structs: HashMap::default() }.any(ty)
+        self.measure(context).any(ty)
     }
 
     /// The offset of each field of a struct, unless `ty` is not a struct that has a layout.
     pub fn field_offsets(&self, context: &Context, ty: Type) -> Option<Vec<u64>> {
         let mut offsets = Vec::new();
-        Measure { target: self, context, structs: HashMap::default() }.fields(ty, |offset| offsets.push(offset))?;
+        self.measure(context).fields(ty, |offset| offsets.push(offset))?;
         Some(offsets)
     }
 
@@ -130,6 +130,16 @@ impl DataLayout {
     /// The address space of the stack.
     pub fn alloca_address_space(&self) -> u32 {
         self.space(Space::Alloca)
+    }
+
+    /// As [`Self::of`], with a scalable vector at its shortest, and a pointer's room for what has no size.
+    pub(crate) fn least(&self, context: &Context, ty: Type) -> Layout {
+        let found = Measure { takes_scalable: true, ..self.measure(context) }.any(ty);
+        found.unwrap_or(Layout { size: 8, store_size: 8, alignment: 8, preferred_alignment: 8 })
+    }
+
+    fn measure<'a>(&'a self, context: &'a Context) -> Measure<'a> {
+        Measure { target: self, context, takes_scalable: false, structs: HashMap::default() }
     }
 
     /// The rules, those that count most first.
@@ -180,6 +190,7 @@ impl DataLayout {
 struct Measure<'a> {
     target: &'a DataLayout,
     context: &'a Context,
+    takes_scalable: bool,
     /// The structs met so far. One that is still being measured is `None`, so one that holds itself has no size.
     structs: HashMap<Type, Option<Layout>>,
 }
@@ -207,7 +218,9 @@ impl Measure<'_> {
         let (mut bits, mut alignment) = self.scalar(ty.as_vector(context).map_or(ty, |vector| vector.element))?;
         if let Some(vector) = ty.as_vector(context) {
             let (&lanes, rows) = vector.shape.split_last().unwrap_or((&1, &[]));
-            bits = bits.checked_mul(lanes.unsigned_abs()).filter(|_| !vector.scalable.contains(&true))?;
+            bits = bits
+                .checked_mul(lanes.unsigned_abs())
+                .filter(|_| self.takes_scalable || !vector.scalable.contains(&true))?;
             alignment = self.target.float_or_vector(bits, true);
             if !rows.is_empty() {
                 let row = Layout::padded(bits.div_ceil(8), alignment)?;
@@ -229,6 +242,7 @@ impl Measure<'_> {
             TypeKind::Float(kind) if is_compatible(context, ty) => float(kind.width()),
             TypeKind::Float(kind) => integer(kind.width()),
             _ if ty.is::<PpcFp128>(context) => float(128),
+            _ if ty.is::<X86Amx>(context) => Some((8192, Alignment::of(512))),
             _ => {
                 let pointer = target.pointer(ty.downcast::<Pointer>(context)?.address_space);
                 Some((pointer.bits, pointer.alignment))

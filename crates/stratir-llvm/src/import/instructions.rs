@@ -385,8 +385,8 @@ impl<'s> Importer<'s> {
         }
         let bytes = match lexer.more() {
             true => lexer.expect_word("align").and_then(|()| lexer.alignment())?,
-            false if names.is_empty() => self.alignments.of(self.context, ty, false),
-            false => self.alignments.natural(self.context, ty),
+            false if names.is_empty() => self.layout.least(self.context, ty).alignment,
+            false => self.layout.least(self.context, ty).store_size.next_power_of_two(),
         };
         operation.set("alignment", Attribute::integer(self.context, Type::I64, bytes as i64));
         Ok(())
@@ -445,7 +445,7 @@ impl<'s> Importer<'s> {
         if alloca.operands.is_empty() {
             alloca.operands.push(Operand::Constant(self.integer_constant(Type::I32, 1)));
         }
-        let bytes = bytes.unwrap_or_else(|| self.alignments.of(self.context, ty, true));
+        let bytes = bytes.unwrap_or_else(|| self.layout.least(self.context, ty).preferred_alignment);
         alloca.set("alignment", Attribute::integer(self.context, Type::I64, bytes as i64));
         alloca.set("elem_type", Attribute::of_type(self.context, ty));
         alloca.ty = Some(self.pointer(space));

@@ -3,7 +3,6 @@
 //! A first pass finds where each definition starts, and reads the metadata. Types are then read when they are first
 //! used, and functions one at a time, so that the syntax of only one is ever held.
 
-mod alignment;
 mod attributes;
 mod body;
 mod calls;
@@ -25,6 +24,7 @@ use stratir::prelude::*;
 use stratir_ir::Source;
 
 use self::lexer::{Lexer, Parsed};
+use crate::dlti::DataLayout;
 
 /// How to import.
 #[derive(Clone, Default, Debug)]
@@ -88,7 +88,7 @@ struct Importer<'s> {
     outline: outline::Outline<'s>,
     nodes: nodes::Nodes<'s>,
     types: types::TypeTable<'s>,
-    alignments: alignment::Alignments,
+    layout: DataLayout,
     constants: constants::Constants<'s>,
     functions: functions::Functions<'s>,
     /// The function or initializer that is being read.
@@ -111,7 +111,7 @@ impl<'s> Importer<'s> {
             outline: Default::default(),
             nodes: Default::default(),
             types: types::TypeTable::new(context),
-            alignments: Default::default(),
+            layout: DataLayout::HOST,
             constants: Default::default(),
             functions: Default::default(),
             body: Default::default(),
@@ -121,13 +121,12 @@ impl<'s> Importer<'s> {
     }
 
     fn module(&mut self) -> Parsed {
+        self.scan()?;
         let (root, location) = (self.ir.root(), self.module_location());
         root.set_location(&mut self.ir, location);
-        self.scan()?;
         let layout = self.outline.data_layout;
         let text = layout.map(|layout| layout.string()).unwrap_or_default();
         self.import_data_layout(&text, layout.map_or(0, |layout| layout.at))?;
-        self.alignments.read(&text);
         self.read_headers()?;
         let globals = self.read_globals()?;
         self.import_comdats(&globals)?;
@@ -149,7 +148,8 @@ impl<'s> Importer<'s> {
     }
 
     fn module_location(&self) -> Location {
-        Location::file(self.context, self.source.name(), 0, 0)
+        let name = self.outline.source_name.map(|name| name.string());
+        Location::file(self.context, name.as_deref().unwrap_or(self.source.name()), 0, 0)
     }
 
     /// The location for what was read at `at`, which is usually `location`.

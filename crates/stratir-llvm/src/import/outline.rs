@@ -33,6 +33,7 @@ pub(super) struct Outline<'s> {
     /// The tags of the blocks whose address is taken.
     pub tags: HashMap<SymbolId, HashMap<Key<'s>, u32>>,
     pub data_layout: Option<Token<'s>>,
+    pub source_name: Option<Token<'s>>,
     pub triple: Cow<'s, [u8]>,
     pub assembly: Vec<Cow<'s, [u8]>>,
     nameless: usize,
@@ -145,6 +146,8 @@ impl<'s> Importer<'s> {
                         self.outline.triple = value.bytes();
                     } else if is_target {
                         self.outline.data_layout = Some(value);
+                    } else {
+                        self.outline.source_name = Some(value);
                     }
                 }
                 (_, b"module") => {

@@ -29,6 +29,8 @@ const DEFAULTS: [(&str, &str, &str); 3] = [
 const ESSENTIAL: [(&str, &str); 4] =
     [("DIDerivedType", "baseType"), (SUBPROGRAM, "scope"), (SUBPROGRAM, "type"), ("DISubroutineType", "types")];
 
+const SEPARATE_FLAGS: [&str; 4] = ["virtuality", "isLocal", "isDefinition", "isOptimized"];
+
 /// What a forward declaration says of a type.
 const DECLARED: [&str; 5] = ["tag", "name", "file", "line", "size"];
 
@@ -162,7 +164,8 @@ impl Converter<'_, '_> {
         if let Some(index) = description.position("recId").filter(|_| self.state.debug.cycles.is_recursive()) {
             data[index] = self.identity(id, "recId");
         }
-        if let Some((name, _)) = node.fields.iter().find(|field| description.position(field.0).is_none()) {
+        let is_lost = |name| description.position(name).is_none() && !SEPARATE_FLAGS.contains(&name);
+        if let Some((name, _)) = node.fields.iter().find(|field| is_lost(field.0)) {
             self.dropped_field(node, name);
         }
         loop {

@@ -4,7 +4,7 @@ use stratir::prelude::*;
 
 use super::Converter;
 use crate::dialect::*;
-use crate::dlti::spec;
+use crate::dlti::{DataLayout, spec};
 use crate::import::Importer;
 use crate::import::lexer::{Kind, Lexer, Parsed, fault};
 use crate::import::nodes::{Metadata, Node, NodeId};
@@ -15,6 +15,7 @@ const DEBUG_INFO_VERSION: i128 = 3;
 impl Importer<'_> {
     pub(in crate::import) fn import_data_layout(&mut self, text: &str, at: u32) -> Parsed {
         let (layout, dropped) = spec::from_string(self.context, text).or_else(|message| fault(at, message))?;
+        self.layout = DataLayout::parse(text).or_else(|error| fault(at, error.message()))?;
         self.ir.root().set_attribute(&mut self.ir, spec::SPEC, layout);
         dropped.iter().for_each(|part| self.dropped(at, format_args!("`{part}` in the data layout")));
         Ok(())
