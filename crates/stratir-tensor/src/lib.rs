@@ -1,0 +1,17 @@
+//! Tensors, and the way from them to fast loops over buffers.
+
+// The macros name everything through `stratir`, which is the crate that users depend on.
+extern crate stratir_transform as stratir;
+
+pub mod bufferization;
+pub mod complex;
+pub mod linalg;
+pub mod tensor;
+
+/// Registers every dialect of this crate.
+pub fn register(context: &stratir_ir::Context) {
+    context.register::<bufferization::Bufferization>();
+    context.register::<complex::Complex>();
+    context.register::<linalg::Linalg>();
+    context.register::<tensor::Tensor>();
+}
