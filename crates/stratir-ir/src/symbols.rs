@@ -1,9 +1,13 @@
 //! Symbols. Ops refer to them by name, never by handle; a table is a cache that its user keeps up to date.
 
+use std::any::TypeId;
+
 use foldhash::HashMap;
 
 use crate::traits::SymbolScope;
-use crate::{Attribute, AttributeKind, Child, Context, Edit, Ir, Name, Op, Result, SymbolRef, Walk, deeper, ensure};
+use crate::{
+    Attribute, AttributeKind, Child, Context, Edit, Ir, Name, Op, OpKind, Result, SymbolRef, Walk, deeper, ensure,
+};
 
 /// Who may refer to a symbol.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -60,7 +64,11 @@ impl SymbolTable {
 
 /// Symbol tables, each made when it is first needed.
 #[derive(Clone, Debug, Default)]
-pub struct SymbolTables(HashMap<Op, SymbolTable>);
+pub struct SymbolTables {
+    tables: HashMap<Op, SymbolTable>,
+    /// For a holder, a kind of op and a property: the ops by their values.
+    marks: HashMap<(Op, TypeId, &'static str), HashMap<Attribute, Op>>,
+}
 
 impl SymbolTables {
     /// No tables yet.
@@ -70,7 +78,7 @@ impl SymbolTables {
 
     /// The table of `scope`.
     pub fn of(&mut self, ir: &Ir, scope: Op) -> &mut SymbolTable {
-        self.0.entry(scope).or_insert_with(|| SymbolTable::new(ir, scope))
+        self.tables.entry(scope).or_insert_with(|| SymbolTable::new(ir, scope))
     }
 
     /// The op that `name` means where `from` is.
@@ -85,6 +93,16 @@ impl SymbolTables {
             .nested
             .iter()
             .try_fold(root, |scope, &name| scope.has::<SymbolScope>(ir).then(|| self.of(ir, scope).get(name))?)
+    }
+
+    /// The `O` directly inside `holder` whose `property` is `value`, for references that go on into a symbol, as to a
+    /// label in a function. `holder` is searched once, so ops that are added later are not found.
+    pub fn marked<O: OpKind>(&mut self, ir: &Ir, holder: Op, property: &'static str, value: Attribute) -> Option<O> {
+        let marks = self.marks.entry((holder, TypeId::of::<O>(), property)).or_insert_with(|| {
+            let ops = holder.regions(ir).into_iter().flat_map(|region| region.ops(ir)).filter(|op| op.is::<O>(ir));
+            ops.filter_map(|op| Some((op.attribute(ir, property)?, op))).collect()
+        });
+        marks.get(&value).filter(|op| op.is_live(ir))?.cast(ir)
     }
 
     /// As [`find`](Self::find), with an error at `from` that suggests a near name if there is no such symbol.
@@ -212,5 +230,5 @@ pub(crate) fn verify_scope(scope: Op, ir: &Ir) -> Result<SymbolTables> {
             return Err(error.note(first.location(ir), "the first definition is here"));
         }
     }
-    Ok(SymbolTables([(scope, table)].into_iter().collect()))
+    Ok(SymbolTables { tables: [(scope, table)].into_iter().collect(), ..Default::default() })
 }

@@ -189,8 +189,8 @@ pub fn block_address(op: BlockAddress, ir: &Ir, symbols: &mut SymbolTables) -> R
     let name = reference.function_name(ir).ok_or_else(|| op.error(ir, "needs a symbol such as `@f` as `function`"))?;
     let (target, name, id) = (symbols.require(ir, *op, name)?, name.as_str(ir), reference.tag.id);
     ensure!(target.is::<Func>(ir), op, ir, "needs a `llvm.func`, but @{name} is a `{}`", target.name(ir));
-    let mut tags = target.region(ir, 0).ops(ir).filter_map(|op| op.cast::<BlockTag>(ir));
-    ensure!(tags.any(|tag| tag.tag(ir).id == id), op, ir, "finds no `llvm.blocktag <id = {id}>` in @{name}");
+    let tag = symbols.marked::<BlockTag>(ir, target, "tag", BlockId { id }.intern(ir));
+    ensure!(tag.is_some(), op, ir, "finds no `llvm.blocktag <id = {id}>` in @{name}");
     Ok(())
 }
 
