@@ -5,6 +5,7 @@
 //! attributes wherever they are; `ops` changes the ops.
 
 mod advice;
+mod commands;
 mod edits;
 mod file;
 mod ops;
@@ -51,7 +52,7 @@ pub fn migrate(context: &Context, source: &Source) -> Result<String, Vec<Diagnos
         file.refusals.sort_by_key(|refusal| refusal.offset);
         return Err(file.refusals.into_iter().map(report).collect());
     }
-    Ok(passes::with_todays_run_lines(&file.edits.render(0..source.text().len())))
+    Ok(commands::with_todays_run_lines(&file.edits.render(0..source.text().len())))
 }
 
 /// Why the text at a byte offset cannot be migrated.

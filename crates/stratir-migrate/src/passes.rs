@@ -1,4 +1,4 @@
-//! The passes and pass options that have changed their names, and the commands and pipelines that name them.
+//! The passes and pass options that have changed their names, and the pipelines that name them.
 
 use std::ops::Range;
 
@@ -148,7 +148,7 @@ fn elements(pipeline: &str) -> impl Iterator<Item = (Range<usize>, Option<Range<
     })
 }
 
-fn todays_pipeline(old: &str) -> String {
+pub(crate) fn todays_pipeline(old: &str) -> String {
     let (mut new, mut copied) = (String::new(), 0);
     for (name, options) in elements(old) {
         let end = options.as_ref().map_or(name.end, |options| options.end + 1);
@@ -172,74 +172,6 @@ fn todays_pipeline(old: &str) -> String {
     new + &old[copied..]
 }
 
-/// The length of the word of a shell command that `text` starts with.
-fn word_length(text: &str) -> usize {
-    let mut quote = None;
-    let ends = |c: char| {
-        match quote {
-            None if c == '"' || c == '\'' => quote = Some(c),
-            Some(open) if open == c => quote = None,
-            _ => {}
-        }
-        quote.is_none() && (c.is_whitespace() || c == '|')
-    };
-    text.find(ends).unwrap_or(text.len())
-}
-
-fn todays_word(word: &str, follows_pipeline_flag: bool, has_implicit_module: bool) -> Option<String> {
-    let pipeline = |quoted: &str| {
-        let mut new = todays_pipeline(quoted);
-        let inner = new.trim_matches(['"', '\'']);
-        // Until MLIR 16 a pipeline did not start with the module.
-        let is_bare = inner.starts_with("func.func(") || inner.split(',').next().is_some_and(|it| !it.contains('('));
-        let is_whole = new.len() == inner.len() + 2 && inner.starts_with(|c: char| c.is_ascii_lowercase());
-        if is_bare && is_whole && has_implicit_module {
-            new = format!("{0}builtin.module({inner}){0}", &new[..1]);
-        }
-        new
-    };
-    if follows_pipeline_flag {
-        return Some(pipeline(word));
-    } else if word == "mlir-cpu-runner" {
-        return Some("mlir-runner".to_owned());
-    }
-    let (flag, value) = word.split_once('=').unwrap_or((word, ""));
-    let name = flag.strip_prefix('-')?.trim_start_matches('-');
-    if name == "pass-pipeline" && !value.is_empty() {
-        return Some(format!("{flag}={}", pipeline(value)));
-    }
-    let dashes = &flag[..flag.len() - name.len()];
-    let steps = todays_steps(name, value.trim_matches(['"', '\'']))?;
-    Some(steps.iter().map(|step| step.as_flag().replacen("--", dashes, 1)).collect::<Vec<_>>().join(" "))
-}
-
-/// The text of a file with today's passes in its `RUN:` lines.
-pub(crate) fn with_todays_run_lines(text: &str) -> String {
-    let mut new = String::with_capacity(text.len());
-    for line in text.split_inclusive(['\n', '\r']) {
-        let is_comment = line.trim_start_matches(['\u{feff}', ' ', '\t']).starts_with("//");
-        new += is_comment.then(|| todays_run_line(line)).flatten().as_deref().unwrap_or(line);
-    }
-    new
-}
-
-/// A comment with today's passes, if it is a `RUN:` line that names old ones. Its line ending, if any, is kept.
-fn todays_run_line(comment: &str) -> Option<String> {
-    let start = comment.find("RUN:")? + "RUN:".len();
-    let (mut new, mut rest) = (comment[..start].to_owned(), &comment[start..]);
-    let (has_implicit_module, mut previous) = (!comment.contains("no-implicit-module"), "");
-    while let Some(gap) = rest.find(|c: char| !c.is_whitespace() && c != '|') {
-        let word = &rest[gap..gap + word_length(&rest[gap..])];
-        let today = todays_word(word, previous.trim_start_matches('-') == "pass-pipeline", has_implicit_module);
-        if today.as_deref() != Some("") {
-            new.extend([&rest[..gap], today.as_deref().unwrap_or(word)]);
-        }
-        (previous, rest) = (word, &rest[gap + word.len()..]);
-    }
-    new += rest;
-    (new != comment).then_some(new)
-}
-
 /// The settings of `use-opaque-pointers` on the conversion passes of a pipeline: where each is, and what it says.
 pub(crate) fn opaque_pointer_settings(pipeline: &str) -> Vec<(Range<usize>, bool)> {
     let mut found = Vec::new();
@@ -256,46 +188,4 @@ pub(crate) fn opaque_pointer_settings(pipeline: &str) -> Vec<(Range<usize>, bool
         }
     }
     found
-}
-
-#[cfg(test)]
-mod tests {
-    use super::todays_run_line;
-
-    #[test]
-    fn run_lines_take_todays_passes_once() {
-        for (old, new) in [
-            ("opt %s -convert-scf-to-std|mlir-cpu-runner \\\r\n", "opt %s -convert-scf-to-cf|mlir-runner \\\r\n"),
-            ("opt --convert-linalg-to-llvm --cse", "opt --cse"),
-            ("opt -convert-func-to-llvm='use-opaque-pointers=1' %s", "opt -convert-func-to-llvm %s"),
-            ("opt -canonicalize=region-simplify=false", "opt -canonicalize=region-simplify=disabled"),
-            ("opt -tensor-bufferize", "opt -one-shot-bufferize=dialect-filter=tensor"),
-            (
-                "opt -convert-std-to-llvm=\"emit-c-wrappers=1 index-bitwidth=32 use-bare-ptr-memref-call-conv\"",
-                "opt -llvm-request-c-wrappers -convert-arith-to-llvm=index-bitwidth=32 \
-                 -convert-func-to-llvm='index-bitwidth=32 use-bare-ptr-memref-call-conv' \
-                 -convert-cf-to-llvm=index-bitwidth=32 -reconcile-unrealized-casts",
-            ),
-            (
-                "opt -pass-pipeline='builtin.func(convert-scf-to-std, cse),convert-linalg-to-llvm'",
-                "opt -pass-pipeline='builtin.module(func.func(convert-scf-to-cf, cse))'",
-            ),
-            (
-                "opt --pass-pipeline \"builtin.module(convert-cf-to-llvm{use-opaque-pointers=1 index-bitwidth=32})\"",
-                "opt --pass-pipeline \"builtin.module(convert-cf-to-llvm{index-bitwidth=32})\"",
-            ),
-        ] {
-            let new = format!("// RUN: {new}");
-            assert_eq!(todays_run_line(&format!("// RUN: {old}")).as_ref(), Some(&new));
-            assert_eq!(todays_run_line(&new), None);
-        }
-    }
-
-    #[test]
-    fn other_words_and_comments_stay() {
-        for line in ["// -convert-scf-to-std", "// RUN: cat std-expand ü | FileCheck --check-prefix=std-expand 'open"]
-        {
-            assert_eq!(todays_run_line(line), None);
-        }
-    }
 }
