@@ -76,6 +76,7 @@ impl Importer<'_> {
         let parts: Vec<_> = match constant {
             Constant::Aggregate(items) if !self.is_packed_data(ty, items) => items.to_vec(),
             Constant::Expression(operation) => operation.operands.iter().filter_map(|part| part.constant()).collect(),
+            &Constant::LocalEquivalent(symbol) => vec![self.constants.intern(ty, Constant::Address(symbol))],
             Constant::Zero => match (ty.downcast::<Struct>(context), members(context, ty, 0)) {
                 (Some(structure), _) => structure.fields().iter().map(|&field| self.zero(field)).collect(),
                 (_, Some((1.., Some(element)))) => vec![self.zero(element)],
