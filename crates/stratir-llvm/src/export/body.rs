@@ -7,6 +7,7 @@ use smallvec::{SmallVec, smallvec};
 use stratir::prelude::*;
 use stratir_ir::number::ApInt;
 
+use super::initializer::Known;
 use super::labels::Label;
 use super::writer::{Bare, Spelt, Writer};
 use crate::dialect::{BlockTag, CondBr, IndirectBr, Invoke, Opcode, PoisonValue, Switch, Void, ZeroValue, evaluate};
@@ -159,7 +160,7 @@ impl Writer<'_> {
             let label = (!block.is_entry(ir)).then(|| self.label(block, function, || layout.number()));
             for argument in block.arguments(ir) {
                 if label.is_some() && block.predecessors(ir).next().is_none() {
-                    self.inline(argument, PoisonValue {}.intern(ir));
+                    self.inline(argument, Known::Attribute(PoisonValue {}.intern(ir)));
                 } else {
                     self.values.insert(argument, Spelt::Register(layout.number()));
                 }
@@ -168,9 +169,10 @@ impl Writer<'_> {
             for op in block.ops(ir).filter(|op| !op.is::<BlockTag>(ir)) {
                 let opcode = Opcode::of(op, ir).ok_or_else(|| super::foreign(op, ir))?;
                 let mut result = (op.result_count(ir) > 0).then(|| op.result(ir, 0));
-                if let Some((result, value)) =
-                    result.and_then(|result| Some((result, self.constant_result(op, opcode)?)))
-                {
+                let constant = result.and_then(|_| {
+                    self.constant_result(op, opcode).map(Known::Attribute).or_else(|| self.rearranged(op, opcode))
+                });
+                if let Some((result, value)) = result.zip(constant) {
                     self.checked(op, |writer| {
                         writer.inline(result, value);
                         Ok(())
@@ -184,7 +186,7 @@ impl Writer<'_> {
                 // In LLVM 22 this call returns nothing, though the op has a result.
                 let ends = |_: &mut Value| opcode == Opcode::Intrinsic(crate::dialect::Intrinsic::CoroEnd);
                 if let Some(result) = result.take_if(ends).filter(|result| result.users(ir).next().is_some()) {
-                    self.inline(result, crate::dialect::ZeroValue {}.intern(ir));
+                    self.inline(result, Known::Attribute(ZeroValue {}.intern(ir)));
                 }
                 let result = result.filter(|result| opcode != Opcode::InlineAsm || !result.ty(ir).is::<Void>(ir));
                 let number = result.map(|_| layout.number());
@@ -201,7 +203,7 @@ impl Writer<'_> {
     fn constant_result(&self, op: Op, opcode: Opcode) -> Option<Attribute> {
         let ir = self.ir;
         let known = |index| match self.values.get(&op.operand(ir, index))? {
-            Spelt::Inline(constant, _) => Some(*constant),
+            Spelt::Inline(constant, _) => constant.attribute(),
             Spelt::Register(_) | Spelt::Cast(_) => None,
         };
         match op.operand_count(ir) {
@@ -220,12 +222,12 @@ impl Writer<'_> {
         self.values.get(&source).filter(|_| source.ty(ir) == op.result(ir, 0).ty(ir)).cloned()
     }
 
-    fn inline(&mut self, value: Value, constant: Attribute) {
+    fn inline(&mut self, value: Value, constant: Known) {
         let (start, kept) = (self.out.len(), self.inlined.len());
-        self.constant(value.ty(self.ir), constant);
+        self.known(value.ty(self.ir), &constant);
         self.inlined.push_str(&self.out[start..]);
         self.out.truncate(start);
-        self.values.insert(value, Spelt::Inline(constant, kept..self.inlined.len()));
+        self.values.insert(value, Spelt::Inline(constant.into(), kept..self.inlined.len()));
     }
 
     fn phis(&mut self, block: Block, plan: &Plan) {

@@ -1,4 +1,4 @@
-//! The region of a global or an alias, folded to one constant.
+//! Ops folded to constants: the region of a global or an alias, and the constant parts of a function.
 
 use foldhash::HashMap;
 use stratir::prelude::*;
@@ -6,14 +6,17 @@ use stratir_ir::deeper;
 
 use super::constants::{MOST_EXPANDED, member, member_count};
 use super::instructions::mnemonic;
-use super::writer::Writer;
+use super::writer::{Spelt, Writer};
 use crate::dialect::{
     Array, ExtractValue, Gep, GepIndex, GepNoWrapFlags, Global, InsertValue, Linkage, Opcode, Pointer, PoisonValue,
     ShuffleVector, UndefValue, ZeroValue, evaluate, leaves,
 };
 
+/// In a function every step towards an aggregate is spelt out whole, so only one with this many parts is folded.
+const MOST_FOLDED: u64 = 32;
+
 #[derive(Clone)]
-enum Known {
+pub enum Known {
     Attribute(Attribute),
     /// Some bytes, not none, from a symbol.
     Offset(Name, i64, GepNoWrapFlags),
@@ -63,9 +66,23 @@ impl Known {
         })
     }
 
-    fn attribute(&self) -> Option<Attribute> {
+    pub fn attribute(&self) -> Option<Attribute> {
         if let Self::Attribute(value) = *self { Some(value) } else { None }
     }
+}
+
+/// Whether a type has at most [`MOST_FOLDED`] parts, counted at all depths.
+fn is_small(context: &Context, ty: Type) -> bool {
+    let (mut pending, mut parts) = (vec![ty], 0u64);
+    while let Some(ty) = pending.pop() {
+        let count = member_count(context, ty).unwrap_or(0);
+        parts = parts.saturating_add(count);
+        if parts > MOST_FOLDED || ty.as_vector(context).is_some_and(|vector| vector.is_scalable()) {
+            return false;
+        }
+        pending.extend((0..count).map(|index| member(context, ty, index)));
+    }
+    true
 }
 
 /// The size of a common number, or of arrays of them, which all targets agree on.
@@ -106,6 +123,26 @@ impl Writer<'_> {
             Some(known) => self.known(value.ty(self.ir), &known),
             None => self.fail("needs a value that can be computed before the program runs"),
         }
+    }
+
+    /// What an op of a function gives if it only rearranges small constants or steps from a symbol. LLVM's own
+    /// builder folds those too.
+    pub fn rearranged(&mut self, op: Op, opcode: Opcode) -> Option<Known> {
+        use Opcode::*;
+        let ir = self.ir;
+        if !matches!(opcode, InsertValue | ExtractValue | InsertElement | ExtractElement | ShuffleVector | Select | Gep)
+            || self.is_typed()
+        {
+            return None;
+        }
+        let known = |value| if let Spelt::Inline(known, _) = self.values.get(value)? { Some(known) } else { None };
+        let values = op.operands(ir);
+        let is_small = |value: &Value| is_small(ir, value.ty(ir));
+        if !values.iter().all(|value| known(value).is_some()) || !values.iter().chain(&op.results(ir)).all(is_small) {
+            return None;
+        }
+        let operands: Vec<_> = values.iter().filter_map(known).map(|known| Known::clone(known)).collect();
+        if opcode == Gep { self.offset(self::Gep::wrap(op), &operands) } else { self.fold(op, opcode, operands) }
     }
 
     fn computed(&mut self, value: Value) -> Option<Known> {
@@ -247,7 +284,7 @@ impl Writer<'_> {
         Some(Known::Expression(text))
     }
 
-    fn known(&mut self, ty: Type, known: &Known) {
+    pub fn known(&mut self, ty: Type, known: &Known) {
         match known {
             Known::Attribute(value) => self.constant(ty, *value),
             &Known::Offset(base, bytes, flags) => {

@@ -1,11 +1,13 @@
 //! The buffer that export writes to, and the small pieces that all its text is made from.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
 use stratir::prelude::*;
 use stratir_ir::SymbolTable;
 
+use super::initializer::Known;
 use super::metadata::Table;
 use super::typed::Casts;
 use super::types::Spellings;
@@ -17,7 +19,7 @@ pub enum Spelt {
     /// A parameter as an `i8*`, with typed pointers.
     Cast(u32),
     /// A constant, with where its text is in [`Writer::inlined`].
-    Inline(Attribute, Range<usize>),
+    Inline(Rc<Known>, Range<usize>),
 }
 
 pub struct Writer<'a> {
