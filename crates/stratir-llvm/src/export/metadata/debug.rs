@@ -9,6 +9,9 @@ use crate::dialect::metadata::*;
 use crate::dialect::{Func, Global, Opcode};
 use crate::export::writer::{Quoted, Writer};
 
+/// `DW_TAG_variable`, which on a derived type is a static member of a class.
+pub const STATIC_MEMBER: u32 = 0x34;
+
 #[derive(Default)]
 pub(super) struct Debug {
     pub is_kept: bool,
@@ -128,6 +131,9 @@ impl Writer<'_> {
                 (_, Datum::Absent) => writer.put(if member.name == "expr" { "!DIExpression()" } else { "null" }),
             }
         });
+        // The attribute has no flags, and without this one LLVM drops all debug information of the module.
+        let is_static = node.downcast::<DiDerivedType>(ir).is_some_and(|member| member.tag.0 == STATIC_MEMBER);
+        self.put(is_static.then_some(", flags: DIFlagStaticMember"));
         self.old_name(node);
     }
 

@@ -4,7 +4,7 @@
 //! mention a node before it defines it, so neither depth nor cycles need anything more.
 
 mod aliasing;
-mod debug;
+pub(super) mod debug;
 mod locations;
 mod loops;
 

@@ -2,6 +2,7 @@
 
 use stratir::prelude::*;
 
+use super::super::metadata::debug::STATIC_MEMBER;
 use super::super::writer::Writer;
 use crate::dialect::metadata::{DiGlobalVariable, Vocabulary};
 
@@ -36,6 +37,7 @@ impl Writer<'_> {
             | (Vocabulary::Encoding, 0x11..)
             | (Vocabulary::Language, 0x26..)
             | (Vocabulary::Convention, 0xc7..) => self.put(number),
+            (Vocabulary::Tag, STATIC_MEMBER) => self.put("DW_TAG_member"),
             (Vocabulary::NameTable, 3..) => self.put("Default"),
             (Vocabulary::Operation, _) => {
                 let is_old = |word: &&str| {
