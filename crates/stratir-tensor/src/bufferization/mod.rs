@@ -1,11 +1,16 @@
 //! The `bufferization` dialect: the passage from tensors to buffers.
 
+mod interface;
+mod one_shot;
 mod ops;
 mod verify;
 
 use stratir::prelude::*;
 use stratir_ir::AttributeCheck;
 
+pub use self::interface::{Alias, Aliases, Bufferizable, Sources, Subset};
+pub use self::one_shot::{Bufferizer, Facts, LayoutChoice, OneShotBufferize};
+pub(crate) use self::one_shot::{always_casts, cast_or_copy, dynamic_buffer, identity_buffer};
 pub use self::ops::{AllocTensor, CloneBuffer, Dealloc, DeallocTensor, MaterializeInDestination, ToBuffer, ToTensor};
 
 /// The unit attribute on an op that allocates or frees, by which the deallocation passes leave its buffer alone.
