@@ -1,6 +1,7 @@
 use stratir::prelude::*;
 
 use super::layout::{self, kept, ranked};
+use super::reassociation::is_determined;
 use super::{
     Alloc, Alloca, AssumeAlignment, AtomicRmw, Cast, CollapseShape, Dim, ExpandShape, ExtractStridedMetadata,
     MemorySpaceCast, Mixed, Rank, ReinterpretCast, Store, SubView, Transpose, View,
@@ -165,11 +166,6 @@ pub(super) fn transpose(op: Transpose, folder: &mut Folder) -> Option<Folded> {
         op.set_permutation(folder, both);
         Some(folded)
     })
-}
-
-/// Whether a shape has only one way to take the sizes of its groups.
-fn is_determined(shape: &[i64], groups: &[Vec<i64>]) -> bool {
-    groups.iter().all(|group| group.iter().filter(|&&dimension| shape[dimension as usize] == DYNAMIC).count() < 2)
 }
 
 pub(super) fn expand_shape(op: ExpandShape, folder: &mut Folder) -> Option<Folded> {

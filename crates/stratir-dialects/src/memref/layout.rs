@@ -4,6 +4,7 @@ use stratir::prelude::*;
 use stratir_ir::StridedLayout;
 use stratir_ir::affine::AffineMap;
 
+pub(super) use super::slice::kept;
 use super::slice::{self, Slice};
 
 /// A product that is dynamic if it is unknown or overflows.
@@ -52,11 +53,6 @@ pub(super) fn dropped_dimensions(context: &Context, full: &MemRefType, reduced: 
         Some(ty.shape.iter().copied().zip(ty.strided_layout(context)?.strides).collect())
     };
     slice::dropped(&dimensions(full)?, &dimensions(reduced)?, |&(size, _)| size == 1)
-}
-
-/// The items of `list` that are not `dropped`.
-pub(super) fn kept<T: Copy>(list: &[T], dropped: &[bool]) -> Vec<T> {
-    list.iter().zip(dropped).filter(|(_, dropped)| !**dropped).map(|(&item, _)| item).collect()
 }
 
 /// `full` without some of its dimensions.

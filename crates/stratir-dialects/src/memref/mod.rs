@@ -7,8 +7,10 @@ pub(crate) mod fold;
 mod layout;
 mod metadata;
 mod ops;
-mod reassociation;
-mod slice;
+#[doc(hidden)]
+pub mod reassociation;
+#[doc(hidden)]
+pub mod slice;
 mod syntax;
 mod verify;
 

@@ -5,7 +5,7 @@ use stratir::prelude::*;
 use super::layout::product;
 
 /// The size of each group of `expanded`.
-pub(super) fn collapse(expanded: &[i64], groups: &[Vec<i64>]) -> Vec<i64> {
+pub fn collapse(expanded: &[i64], groups: &[Vec<i64>]) -> Vec<i64> {
     let size = |group: &Vec<i64>| {
         let sizes = group.iter().map(|&dimension| expanded[dimension as usize]);
         if sizes.clone().any(|size| size == DYNAMIC) { DYNAMIC } else { sizes.fold(1, product) }
@@ -14,7 +14,7 @@ pub(super) fn collapse(expanded: &[i64], groups: &[Vec<i64>]) -> Vec<i64> {
 }
 
 /// Checks that `groups` relates the two shapes.
-pub(super) fn verify(op: Op, ir: &Ir, collapsed: &[i64], expanded: &[i64], groups: &[Vec<i64>]) -> Result<()> {
+pub fn verify(op: Op, ir: &Ir, collapsed: &[i64], expanded: &[i64], groups: &[Vec<i64>]) -> Result<()> {
     let (low, high, count) = (collapsed.len(), expanded.len(), groups.len());
     ensure!(low <= high, op, ir, "has rank {low} on its collapsed side, but only {high} on its expanded side");
     ensure!(count == low, op, ir, "needs a group for each of the {low} collapsed dimensions, but has {count}");
@@ -37,4 +37,25 @@ pub(super) fn verify(op: Op, ir: &Ir, collapsed: &[i64], expanded: &[i64], group
         );
     }
     Ok(())
+}
+
+/// The groups that have the effect of `outer`, which groups the groups of `inner`.
+pub fn compose(outer: &[Vec<i64>], inner: &[Vec<i64>]) -> Vec<Vec<i64>> {
+    outer.iter().map(|group| group.iter().flat_map(|&at| &inner[at as usize]).copied().collect()).collect()
+}
+
+/// For each of the `coarse` groups, the `fine` ones that make it up; `None` if one of those straddles two.
+pub fn regroup(coarse: &[Vec<i64>], fine: &[Vec<i64>]) -> Option<Vec<Vec<i64>>> {
+    let mut next = 0;
+    let members = |group: &Vec<i64>| {
+        let count = fine[next..].iter().position(|part| part.last() == group.last())? + 1;
+        next += count;
+        Some((next - count..next).map(|part| part as i64).collect())
+    };
+    coarse.iter().map(members).collect()
+}
+
+/// Whether a shape has only one way to take the sizes of its groups.
+pub fn is_determined(shape: &[i64], groups: &[Vec<i64>]) -> bool {
+    groups.iter().all(|group| group.iter().filter(|&&dimension| shape[dimension as usize] == DYNAMIC).count() < 2)
 }

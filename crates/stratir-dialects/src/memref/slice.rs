@@ -83,8 +83,20 @@ impl Slice {
         Self { offsets: vec![0.into(); sizes.len()], strides: vec![1.into(); sizes.len()], sizes }
     }
 
+    /// The slice with its constant operands made static; `None` if it has none.
+    #[doc(hidden)]
+    pub fn with_constants(&self, ir: &Ir) -> Option<Self> {
+        let sharper = Self {
+            offsets: with_constants(ir, &self.offsets, 0),
+            sizes: with_constants(ir, &self.sizes, 0),
+            strides: with_constants(ir, &self.strides, DYNAMIC + 1),
+        };
+        (sharper != *self).then_some(sharper)
+    }
+
     /// The first dimension in which the slice is known to leave `shape`, and the index that it reaches there.
-    pub(super) fn overrun(&self, shape: &[i64]) -> Option<(usize, i128)> {
+    #[doc(hidden)]
+    pub fn overrun(&self, shape: &[i64]) -> Option<(usize, i128)> {
         shape.iter().enumerate().filter(|&(_, &bound)| bound != DYNAMIC).find_map(|(dimension, &bound)| {
             let Mixed::Static(first) = self.offsets[dimension] else { return None };
             let span = match (self.sizes[dimension], self.strides[dimension]) {
@@ -98,7 +110,7 @@ impl Slice {
 }
 
 /// Checks that a list has `length` items, and an operand for each dynamic one.
-pub(super) fn verify_list(op: Op, ir: &Ir, what: &str, list: (&[i64], &[Value]), length: usize) -> Result<()> {
+pub fn verify_list(op: Op, ir: &Ir, what: &str, list: (&[i64], &[Value]), length: usize) -> Result<()> {
     let (constants, given) = (list.0, list.1.len());
     ensure!(constants.len() == length, op, ir, "needs {length} {what}, but has {}", constants.len());
     let needed = constants.iter().filter(|&&constant| constant == DYNAMIC).count();
@@ -107,7 +119,7 @@ pub(super) fn verify_list(op: Op, ir: &Ir, what: &str, list: (&[i64], &[Value]),
 }
 
 /// Checks the offsets, sizes and strides of a slice against the lengths that they must have.
-pub(super) fn verify(op: Op, ir: &Ir, lists: [(&[i64], &[Value]); 3], lengths: [usize; 3]) -> Result<()> {
+pub fn verify(op: Op, ir: &Ir, lists: [(&[i64], &[Value]); 3], lengths: [usize; 3]) -> Result<()> {
     for ((what, list), length) in ["offsets", "sizes", "strides"].into_iter().zip(lists).zip(lengths) {
         verify_list(op, ir, what, list, length)?;
         if let Some(negative) = list.0.iter().find(|&&item| what != "strides" && item < 0 && item != DYNAMIC) {
@@ -117,10 +129,26 @@ pub(super) fn verify(op: Op, ir: &Ir, lists: [(&[i64], &[Value]); 3], lengths: [
     Ok(())
 }
 
+/// Checks that a slice is not known to leave `shape`.
+pub fn verify_bounds(op: Op, ir: &Ir, slice: &Slice, shape: &[i64]) -> Result<()> {
+    let Some((dimension, index)) = slice.overrun(shape) else { return Ok(()) };
+    let size = shape[dimension];
+    Err(op.error(ir, format_args!("reaches index {index} of dimension {dimension}, whose size is {size}")))
+}
+
+/// Checks that each of the numbers in the result's type is dynamic, or is the constant that the op has.
+pub fn verify_declared(op: Op, ir: &Ir, what: &str, in_type: &[i64], in_op: &[i64]) -> Result<()> {
+    for (&declared, &given) in in_type.iter().zip(in_op).filter(|(declared, _)| **declared != DYNAMIC) {
+        let shown = || if given == DYNAMIC { "a value".to_owned() } else { given.to_string() };
+        ensure!(declared == given, op, ir, "has the {what} {declared} in its result's type, but is given {}", shown());
+    }
+    Ok(())
+}
+
 /// Which items of `full` must go to leave `reduced`, if only those that are `droppable` may.
 ///
 /// Where there is a choice, the outermost go.
-pub(super) fn dropped<T: PartialEq>(full: &[T], reduced: &[T], droppable: impl Fn(&T) -> bool) -> Option<Vec<bool>> {
+pub fn dropped<T: PartialEq>(full: &[T], reduced: &[T], droppable: impl Fn(&T) -> bool) -> Option<Vec<bool>> {
     let mut wanted = reduced.iter().rev().peekable();
     let mut dropped = vec![false; full.len()];
     for (item, dropped) in full.iter().zip(&mut dropped).rev() {
@@ -129,4 +157,21 @@ pub(super) fn dropped<T: PartialEq>(full: &[T], reduced: &[T], droppable: impl F
         }
     }
     wanted.next().is_none().then_some(dropped)
+}
+
+/// `shape` with the constants among its dynamic `sizes` filled in, and the sizes that are left; `None` if there are
+/// no such constants.
+pub fn sharpened(ir: &Ir, shape: &[i64], sizes: &[Value]) -> Option<(Vec<i64>, Values)> {
+    let (shape, left) = Mixed::split(&with_constants(ir, &Mixed::join(shape, sizes), 0));
+    (left.len() < sizes.len()).then_some((shape, left))
+}
+
+/// The list with its constant operands made static. Those below `least` stay, as the op would not verify with them.
+pub fn with_constants(ir: &Ir, list: &[Mixed], least: i64) -> Vec<Mixed> {
+    list.iter().map(|&item| Some(item.folded(ir)).filter(|new| new.or_dynamic() >= least).unwrap_or(item)).collect()
+}
+
+/// The items that are not `dropped`.
+pub fn kept<T: Clone>(items: &[T], dropped: &[bool]) -> Vec<T> {
+    items.iter().zip(dropped).filter(|(_, dropped)| !**dropped).map(|(item, _)| item.clone()).collect()
 }

@@ -1,9 +1,9 @@
 use stratir::prelude::*;
 use stratir_ir::EffectKind;
 
-use super::sharpened;
 use crate::memref::fold::before_cast;
 use crate::memref::layout::ranked;
+use crate::memref::slice::sharpened;
 use crate::memref::{Alloc, AllocaScope, Cast, Copy, Dealloc, Realloc, Store};
 
 /// Moves the constant sizes of an `alloc` or `alloca` into its type.

@@ -1,10 +1,11 @@
 use stratir::prelude::*;
 
-use super::{sharpened, with_constants};
 use crate::arith;
 use crate::memref::fold::{before_cast, before_forgetting};
 use crate::memref::layout::{self, ranked};
 use crate::memref::metadata::Metadata;
+use crate::memref::reassociation::{compose, regroup};
+use crate::memref::slice::sharpened;
 use crate::memref::{
     Cast, CollapseShape, Dim, ExpandShape, ExtractStridedMetadata, Load, Mixed, ReinterpretCast, Reshape, Slice,
     SubView, View,
@@ -24,15 +25,6 @@ fn retype(
     rewriter.replace(op, [view])
 }
 
-fn constant_slice(ir: &Ir, slice: &Slice) -> Option<Slice> {
-    let sharper = Slice {
-        offsets: with_constants(ir, &slice.offsets, 0),
-        sizes: with_constants(ir, &slice.sizes, 0),
-        strides: with_constants(ir, &slice.strides, DYNAMIC + 1),
-    };
-    (sharper != *slice).then_some(sharper)
-}
-
 fn rebuild_subview(op: SubView, rewriter: &mut Rewriter, source: Value, slice: &Slice) -> Rewrite {
     slice.overrun(&ranked(rewriter, source).shape).is_none().then_some(())?;
     let full = layout::sliced(rewriter, ranked(rewriter, source), slice)?;
@@ -41,7 +33,7 @@ fn rebuild_subview(op: SubView, rewriter: &mut Rewriter, source: Value, slice: &
 }
 
 pub fn subview_of_constants(op: SubView, rewriter: &mut Rewriter) -> Rewrite {
-    let (old, mut new) = (op.slice(rewriter), constant_slice(rewriter, &op.slice(rewriter))?);
+    let (old, mut new) = (op.slice(rewriter), op.slice(rewriter).with_constants(rewriter)?);
     // As in MLIR, a stride of 0 stays an operand.
     new.strides.iter_mut().zip(&old.strides).filter(|(new, _)| **new == 0.into()).for_each(|(new, &old)| *new = old);
     (new != old).then_some(())?;
@@ -77,7 +69,7 @@ pub fn view_of_cast(op: View, rewriter: &mut Rewriter) -> Rewrite {
 }
 
 pub fn reinterpret_constants(op: ReinterpretCast, rewriter: &mut Rewriter) -> Rewrite {
-    let slice = constant_slice(rewriter, &op.slice(rewriter))?;
+    let slice = op.slice(rewriter).with_constants(rewriter)?;
     let [sizes, strides] = [&slice.sizes, &slice.strides].map(|list| Mixed::split(list).0);
     let layout = stratir_ir::StridedLayout { strides, offset: slice.offsets[0].or_dynamic() };
     let ty = layout::like(rewriter, ranked(rewriter, op.result(rewriter)), &sizes, Some(layout));
@@ -129,11 +121,6 @@ pub fn dim_of_reshape(op: Dim, rewriter: &mut Rewriter) -> Rewrite {
     rewriter.replace(op, [size])
 }
 
-/// The groups that have the effect of `outer`, which groups the groups of `inner`.
-fn compose(outer: &[Vec<i64>], inner: &[Vec<i64>]) -> Vec<Vec<i64>> {
-    outer.iter().map(|group| group.iter().flat_map(|&at| &inner[at as usize]).copied().collect()).collect()
-}
-
 fn is_row_major(ir: &Ir, memref: Value) -> bool {
     ranked(ir, memref).has_identity_layout(ir)
 }
@@ -152,17 +139,6 @@ pub fn expand_twice(op: ExpandShape, rewriter: &mut Rewriter) -> Rewrite {
     op.set_reassociation(rewriter, compose(&inner.reassociation(rewriter), &op.reassociation(rewriter)));
     op.set_operand(rewriter, 0, inner.src(rewriter));
     Some(())
-}
-
-/// For each of the `coarse` groups, the `fine` ones that make it up; `None` if one of those straddles two.
-fn regroup(coarse: &[Vec<i64>], fine: &[Vec<i64>]) -> Option<Vec<Vec<i64>>> {
-    let mut next = 0;
-    let members = |group: &Vec<i64>| {
-        let count = fine[next..].iter().position(|part| part.last() == group.last())? + 1;
-        next += count;
-        Some((next - count..next).map(|part| part as i64).collect())
-    };
-    coarse.iter().map(members).collect()
 }
 
 /// Goes from the source of an `expand_shape` to the result in one step.

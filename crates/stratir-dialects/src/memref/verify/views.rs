@@ -17,15 +17,6 @@ fn result(op: Op, ir: &Ir, expected: Option<MemRefType>) -> Result<()> {
     if expected == *ranked(ir, op.result(ir, 0)) { Ok(()) } else { Err(wrong_result(op, ir, expected, "")) }
 }
 
-/// Checks that each of the numbers in the result's type is dynamic, or is the constant that the op has.
-fn declared(op: Op, ir: &Ir, what: &str, in_type: &[i64], in_op: &[i64]) -> Result<()> {
-    for (&declared, &given) in in_type.iter().zip(in_op).filter(|(declared, _)| **declared != DYNAMIC) {
-        let shown = || if given == DYNAMIC { "a value".to_owned() } else { given.to_string() };
-        ensure!(declared == given, op, ir, "has the {what} {declared} in its result's type, but is given {}", shown());
-    }
-    Ok(())
-}
-
 pub fn assume_alignment(op: AssumeAlignment, ir: &Ir) -> Result<()> {
     alignment(*op, ir, Some(op.alignment(ir).into()))
 }
@@ -68,10 +59,10 @@ pub fn reinterpret_cast(op: ReinterpretCast, ir: &Ir) -> Result<()> {
     op.verify_lists(ir, [1, result.shape.len(), result.shape.len()])?;
     same_memory_space(*op, ir, memrefs)?;
     same_element(*op, ir, memrefs)?;
-    declared(*op, ir, "size", &result.shape, &op.static_sizes(ir))?;
+    slice::verify_declared(*op, ir, "size", &result.shape, &op.static_sizes(ir))?;
     let Some(layout) = result.strided_layout(ir) else { return Ok(()) };
-    declared(*op, ir, "offset", &[layout.offset], &op.static_offsets(ir))?;
-    declared(*op, ir, "stride", &layout.strides, &op.static_strides(ir))
+    slice::verify_declared(*op, ir, "offset", &[layout.offset], &op.static_offsets(ir))?;
+    slice::verify_declared(*op, ir, "stride", &layout.strides, &op.static_strides(ir))
 }
 
 pub fn subview(op: SubView, ir: &Ir) -> Result<()> {
@@ -84,9 +75,7 @@ pub fn subview(op: SubView, ir: &Ir) -> Result<()> {
         let otherwise = if full.shape.contains(&1) { ", or that without dimensions of size 1" } else { "" };
         return Err(wrong_result(*op, ir, full, otherwise));
     }
-    let Some((dimension, index)) = slice.overrun(&source.shape) else { return Ok(()) };
-    let size = source.shape[dimension];
-    Err(op.error(ir, format_args!("reaches index {index} of dimension {dimension}, whose size is {size}")))
+    slice::verify_bounds(*op, ir, &slice, &source.shape)
 }
 
 pub fn expand_shape(op: ExpandShape, ir: &Ir) -> Result<()> {
@@ -95,7 +84,7 @@ pub fn expand_shape(op: ExpandShape, ir: &Ir) -> Result<()> {
     reassociation::verify(*op, ir, &source.shape, shape, &groups)?;
     result(*op, ir, layout::expanded(ir, source, shape, &groups))?;
     slice::verify_list(*op, ir, "output sizes", (&sizes, &op.output_shape(ir)), shape.len())?;
-    declared(*op, ir, "size", shape, &sizes)
+    slice::verify_declared(*op, ir, "size", shape, &sizes)
 }
 
 pub fn collapse_shape(op: CollapseShape, ir: &Ir) -> Result<()> {
