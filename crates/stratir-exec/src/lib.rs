@@ -42,7 +42,7 @@ mod runtime;
 mod symbols;
 
 use stratir_ir::{Ir, Result};
-use stratir_transform::Pipeline;
+use stratir_transform::{Pipeline, Tuning};
 
 pub use self::engine::standalone::{Artifact, Emit, Standalone};
 pub use self::engine::{
@@ -54,6 +54,10 @@ pub use self::llvm::llvm_ir_text;
 
 /// Lowers a valid module to the LLVM dialect.
 fn lower(ir: &mut Ir) -> Result<()> {
+    lower_with(ir, &Tuning::default())
+}
+
+fn lower_with(ir: &mut Ir, tuning: &Tuning) -> Result<()> {
     // The user's context need not know the dialects that the lowerings and the runtime go through.
     stratir_dialects::register(ir);
     stratir_llvm::register(ir);
@@ -74,6 +78,6 @@ fn lower(ir: &mut Ir) -> Result<()> {
     if uses_index {
         return Err(root.error(ir, format_args!("makes `index` {width} bits wide, and the host's has {}", usize::BITS)));
     }
-    Pipeline::lowering(ir, "llvm")?.verify_each(false).run(ir)?;
+    Pipeline::tuned_lowering(ir, "llvm", tuning)?.verify_each(false).run(ir)?;
     stratir_llvm::lower::require_lowered(ir)
 }

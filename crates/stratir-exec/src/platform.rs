@@ -32,6 +32,32 @@ pub(crate) fn is_toolchain_llvm(file_name: &str) -> bool {
     if MACOS { file_name == "libLLVM.dylib" } else { file_name.starts_with("libLLVM.so.") }
 }
 
+/// The width and the number of the vector registers of the processor that LLVM knows by this name, or of any.
+pub(crate) fn vector_unit(processor: Option<&str>) -> (u32, u32) {
+    #[cfg(target_arch = "x86_64")]
+    let (has_512, has_256) = (is_x86_feature_detected!("avx512vl"), is_x86_feature_detected!("avx2"));
+    #[cfg(not(target_arch = "x86_64"))]
+    let (has_512, has_256) = (false, false);
+    match processor.unwrap_or_default() {
+        "native" if has_512 => (512, 32),
+        "native" if has_256 => (256, 16),
+        "native" if cfg!(target_arch = "aarch64") => (128, 32),
+        "x86-64-v4" | "skylake-avx512" | "icelake-server" | "sapphirerapids" | "znver4" | "znver5" => (512, 32),
+        "x86-64-v3" | "haswell" | "skylake" | "alderlake" | "znver2" | "znver3" => (256, 16),
+        _ => (128, 16),
+    }
+}
+
+/// The size of this machine's second-level cache, where the C library tells it.
+pub(crate) fn private_cache_bytes() -> Option<u32> {
+    // SAFETY: `sysconf` takes any number, and only reads.
+    #[cfg(target_env = "gnu")]
+    let bytes = unsafe { libc::sysconf(libc::_SC_LEVEL2_CACHE_SIZE) };
+    #[cfg(not(target_env = "gnu"))]
+    let bytes = 0;
+    u32::try_from(bytes).ok().filter(|&bytes| bytes > 0)
+}
+
 /// An f16 or a bf16 as C passes it: in the low bits of a floating-point register.
 #[derive(Clone, Copy)]
 #[repr(transparent)]

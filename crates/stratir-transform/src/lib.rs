@@ -18,7 +18,9 @@ pub use stratir_macros::pass;
 
 pub use self::conversion::{Conversion, Converted, TypeConverter};
 pub use self::greedy::GreedyOptions;
-pub use self::pass::{OptionValue, Pass, PassDefinition, PassKind, PassOption, Pipeline, registered_passes};
+pub use self::pass::{
+    OptionValue, Pass, PassDefinition, PassKind, PassOption, Pipeline, Recipe, Tuning, registered_passes,
+};
 pub use self::pattern::Patterns;
 pub use self::rewriter::{Rewrite, Rewriter};
 

@@ -1,6 +1,7 @@
 //! The two back ends behind one door.
 
 use stratir_ir::{Diagnostic, Ir, Result, Walk};
+use stratir_transform::Tuning;
 
 use super::program::Program;
 use super::{Backend, OptLevel, Options};
@@ -30,6 +31,21 @@ impl Compiler {
             Err(error) => return Err(Diagnostic::error(error.to_string())),
         };
         Ok(Self { level, llvm })
+    }
+
+    /// What the lowerings should aim at, for the processor of that name or for any.
+    pub fn tuning(&self, options: &Options, processor: Option<&str>) -> Tuning {
+        let mut tuning = Tuning::default();
+        (tuning.level, tuning.threads) = (self.level as u32, options.threads.map_or(1, |threads| threads.get()));
+        (tuning.vector_bits, tuning.vector_registers) = match self.llvm {
+            Some(_) => crate::platform::vector_unit(processor),
+            // Cranelift gets each lane as a scalar.
+            None => (32, 16),
+        };
+        if processor == Some("native") {
+            tuning.cache_bytes = crate::platform::private_cache_bytes().unwrap_or(tuning.cache_bytes);
+        }
+        tuning
     }
 
     pub fn compile(self, Program { ir, externals, .. }: &Program) -> Result<Code> {

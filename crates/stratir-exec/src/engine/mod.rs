@@ -129,7 +129,7 @@ impl Engine {
         let compiler = Compiler::choose(&ir, options, &mut warnings)?;
         // SAFETY: the caller vouches for the libraries.
         let mut resolver = unsafe { Resolver::new(options) }?;
-        let program = Program::new(ir, options, &mut resolver)?;
+        let program = Program::new(ir, options, &compiler.tuning(options, Some("native")), &mut resolver)?;
         let code = compiler.compile(&program)?;
 
         let Program { ir, exports, constructors, destructors, may_print, headers: mut hidden, .. } = program;

@@ -2,8 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::ffi::c_void;
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 
+use stratir_ir::{Ir, Result};
+use stratir_transform::Pipeline;
+
+use super::code::Compiler;
 use super::host::{Host, HostFunction};
 
 /// What turns the lowered module into machine code.
@@ -39,6 +44,7 @@ pub enum OptLevel {
 pub struct Options {
     pub(super) backend: Option<Backend>,
     pub(super) level: Option<OptLevel>,
+    pub(super) threads: Option<NonZeroU32>,
     pub(super) libraries: Vec<PathBuf>,
     pub(super) hosts: BTreeMap<String, Host>,
     pub(super) exports: Vec<String>,
@@ -63,6 +69,18 @@ impl Options {
     pub fn opt_level(mut self, level: OptLevel) -> Self {
         self.level = Some(level);
         self
+    }
+
+    /// Lets the parallel loops that `linalg` ops become use this many threads, above `O0`. The default is one.
+    pub fn threads(mut self, threads: NonZeroU32) -> Self {
+        self.threads = Some(threads);
+        self
+    }
+
+    /// The passes by which an [`Engine`](super::Engine) with these options lowers the module.
+    pub fn pipeline(&self, ir: &Ir) -> Result<Pipeline> {
+        let tuning = Compiler::choose(ir, self, &mut Vec::new())?.tuning(self, Some("native"));
+        Pipeline::tuned_lowering(ir, "llvm", &tuning)
     }
 
     /// Adds a library to find symbols in. A bare file name is left to the dynamic loader's search.

@@ -6,6 +6,7 @@ use stratir_ir::{
     Attribute, Builder, Diagnostic, FunctionType, Ir, Name, Op, OpKind, Result, SymbolTable, Visibility, Walk,
 };
 use stratir_llvm::dialect::{self as llvm, Linkage};
+use stratir_transform::Tuning;
 
 use super::host::C_INTERFACE;
 use super::resolve::{Resolver, Source};
@@ -43,9 +44,9 @@ pub(super) struct Entry {
 }
 
 impl Program {
-    pub fn new(mut ir: Ir, options: &Options, resolver: &mut Resolver) -> Result<Self> {
+    pub fn new(mut ir: Ir, options: &Options, tuning: &Tuning, resolver: &mut Resolver) -> Result<Self> {
         let headers = read_headers(&mut ir, options)?;
-        crate::lower(&mut ir)?;
+        crate::lower_with(&mut ir, tuning)?;
         ifunc::forward_all(&mut ir)?;
         drop_linker_notes(&mut ir)?;
         let mut symbols = SymbolTable::new(&ir, ir.root());

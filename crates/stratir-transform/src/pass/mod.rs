@@ -3,6 +3,7 @@
 mod derive;
 mod options;
 mod pipeline;
+mod recipe;
 mod syntax;
 
 use std::any::Any;
@@ -12,6 +13,7 @@ use stratir_ir::{OpDefinition, Page};
 
 pub use self::options::{OptionValue, option_keyword};
 pub use self::pipeline::Pipeline;
+pub use self::recipe::{Recipe, Tuning};
 
 /// A transformation of one op and what is in it. Define the struct with [`#[pass]`](macro@crate::pass).
 ///

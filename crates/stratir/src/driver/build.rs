@@ -64,7 +64,7 @@ impl Build {
         }
         let standalone = self.target.iter().fold(Standalone::new(emit), Standalone::target);
         let standalone = self.cpu.iter().fold(standalone, Standalone::cpu);
-        let options = self.entry.iter().fold(self.compiler.options(), Options::export);
+        let options = self.entry.iter().fold(self.compiler.options(std::num::NonZeroU32::MIN), Options::export);
         let artifact = standalone.build(self.input.load(context)?, &options)?;
         artifact.warnings.iter().for_each(|warning| streams.report(warning));
         self.output.write(streams, |out| out.write_all(&artifact.bytes))?;

@@ -9,7 +9,7 @@ use clap::{Args, ValueEnum};
 use super::io::{Input, Output, Streams, Switch};
 use crate::exec::runner::Runner;
 use crate::exec::{Backend, OptLevel, Options};
-use crate::{Context, Pipeline, Result, Type};
+use crate::{Context, Result, Type};
 
 #[derive(Args)]
 #[command(args_override_self = true)]
@@ -44,6 +44,9 @@ pub(super) struct Compiler {
     /// What makes the machine code [default: cranelift at -O0, llvm above it]
     #[arg(long)]
     backend: Option<BackendName>,
+    /// Threads for the compiled program's parallel loops, above -O0 [default: every core to run, one to build]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroU32>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -63,8 +66,9 @@ enum BackendName {
 impl Run {
     pub fn execute(self, context: &Context, streams: &mut Streams) -> Result<()> {
         let ir = self.input.load(context)?;
+        let options = self.compiler.options(cores());
         if self.print_pipeline {
-            let pipeline = Pipeline::lowering(&ir, "llvm")?;
+            let pipeline = options.pipeline(&ir)?;
             return Output::standard().write(streams, |out| writeln!(out, "{pipeline}"));
         }
         let results = self.entry_point_result.map(|result| match result {
@@ -73,7 +77,7 @@ impl Run {
             EntryResult::I32 => &[Type::I32],
             EntryResult::I64 => &[Type::I64],
         });
-        let runner = Runner::new(ir, self.compiler.options(), &self.entry, results)?;
+        let runner = Runner::new(ir, options, &self.entry, results)?;
         runner.warnings().iter().for_each(|warning| streams.report(warning));
         let outcome = runner.run(self.repeat.unwrap_or(NonZeroU32::MIN))?;
         Output::standard().write(streams, |out| outcome.results.iter().try_for_each(|line| writeln!(out, "{line}")))?;
@@ -85,9 +89,9 @@ impl Run {
 }
 
 impl Compiler {
-    pub fn options(&self) -> Options {
+    pub fn options(&self, default_threads: NonZeroU32) -> Options {
         let libraries = self.shared_libs.iter().filter(|path| !path.is_empty());
-        let mut options = libraries.fold(Options::new(), Options::shared_library);
+        let mut options = libraries.fold(Options::new().threads(self.threads.unwrap_or(default_threads)), Options::shared_library);
         if let Some(level) = self.level {
             options = options.opt_level([OptLevel::O0, OptLevel::O1, OptLevel::O2, OptLevel::O3][usize::from(level)]);
         }
@@ -97,6 +101,10 @@ impl Compiler {
             None => options,
         }
     }
+}
+
+fn cores() -> NonZeroU32 {
+    std::thread::available_parallelism().ok().and_then(|cores| cores.try_into().ok()).unwrap_or(NonZeroU32::MIN)
 }
 
 fn median(mut times: Vec<Duration>) -> Duration {

@@ -102,11 +102,12 @@ impl Standalone {
         let is_foreign = (triple.architecture, triple.operating_system) != (HOST.architecture, HOST.operating_system);
         let mut warnings = Vec::new();
         if self.emit == Emit::Header {
-            return Ok(Artifact { bytes: header::write(&Unit::library(ir, options)?).into_bytes(), warnings });
+            let unit = Unit::library(ir, options, &Default::default())?;
+            return Ok(Artifact { bytes: header::write(&unit).into_bytes(), warnings });
         }
         let compiler = self.compiler(&ir, options, is_foreign, &mut warnings)?;
-        let mut unit =
-            if self.emit == Emit::Executable { Unit::executable(ir, options) } else { Unit::library(ir, options) }?;
+        let unit = if self.emit == Emit::Executable { Unit::executable } else { Unit::library };
+        let mut unit = unit(ir, options, &compiler.tuning(options, self.cpu.as_deref()))?;
         // Elsewhere the helpers have another calling convention, and are left to the system.
         if matches!(triple.architecture, Architecture::X86_64 | Architecture::Aarch64(_)) {
             unit.add_libcalls(compiler.llvm.is_some() || self.emit == Emit::Llvm)?;

@@ -4,6 +4,7 @@ use foldhash::{HashMap, HashSet};
 use stratir_ir::{Attribute, Build, Builder, Diagnostic, Dictionary, Ir, Location, Mapping, Name, Op, Result};
 use stratir_ir::{SymbolTable, Type, Value, Walk};
 use stratir_llvm::dialect::{self as llvm, Linkage};
+use stratir_transform::Tuning;
 
 use super::entry;
 use crate::engine::host::C_INTERFACE;
@@ -24,8 +25,8 @@ pub(super) struct Unit {
 }
 
 impl Unit {
-    pub fn library(ir: Ir, options: &Options) -> Result<Self> {
-        let mut unit = Self::lower(ir, options)?;
+    pub fn library(ir: Ir, options: &Options, tuning: &Tuning) -> Result<Self> {
+        let mut unit = Self::lower(ir, options, tuning)?;
         let (ir, symbols) = (&unit.ir, SymbolTable::new(&unit.ir, unit.ir.root()));
         let c_form = |name: Name| Name::new(ir, &format!("{C_INTERFACE}{}", name.as_str(ir)));
         let both_forms = unit.exports.iter().flat_map(|&name| [name, c_form(name)]);
@@ -35,10 +36,10 @@ impl Unit {
         unit.close()
     }
 
-    pub fn executable(ir: Ir, options: &Options) -> Result<Self> {
+    pub fn executable(ir: Ir, options: &Options, tuning: &Tuning) -> Result<Self> {
         let mut unit = match options.exports.len() {
-            0 => Self::lower(ir, &options.clone().export("main"))?,
-            1 => Self::lower(ir, options)?,
+            0 => Self::lower(ir, &options.clone().export("main"), tuning)?,
+            1 => Self::lower(ir, options, tuning)?,
             _ => return Err(Diagnostic::error("an executable has only one entry function")),
         };
         let name = unit.exports.remove(0);
@@ -77,9 +78,9 @@ impl Unit {
         Ok(())
     }
 
-    fn lower(mut ir: Ir, options: &Options) -> Result<Self> {
+    fn lower(mut ir: Ir, options: &Options, tuning: &Tuning) -> Result<Self> {
         let headers = read_headers(&mut ir, options)?;
-        crate::lower(&mut ir)?;
+        crate::lower_with(&mut ir, tuning)?;
         let exports = find_exports(&ir, &SymbolTable::new(&ir, ir.root()), &headers, options)?;
         Ok(Self { ir, exports, headers, imports: Vec::new() })
     }
