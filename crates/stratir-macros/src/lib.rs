@@ -82,7 +82,7 @@ fn expand<T: syn::parse::Parse>(
 /// | `infer = f` | `fn(&OpState, &Ir) -> Result<Types>`, the types of all results |
 /// | `fold = f` | `fn(Self, &mut Folder) -> Option<Folded>` |
 /// | `canonicalize(f, g)` | patterns: `fn(Self, &mut Rewriter) -> Rewrite` |
-/// | `names = f` | `fn(Self, &Ir, &mut ValueNamer)`, names for the results |
+/// | `names = f` | `fn(Self, &Ir, &mut ValueNamer)`, names for the results and block arguments |
 /// | `default_dialect = "func"` | the prefix that ops directly inside may leave out |
 /// | `equal_lists` | its operand lists are equally long, so it needs no `operandSegmentSizes`; so are its result lists |
 ///

@@ -7,7 +7,7 @@ use super::{OpParser, Position, ValueRef};
 use crate::definition::Arity;
 use crate::storage::pool::NONE;
 use crate::traits::SameType;
-use crate::{Block, Context, Field, InsertionPoint, Location, OpDefinition, OpState, Result, Type};
+use crate::{Block, Context, Field, InsertionPoint, Ir, Location, Op, OpDefinition, OpState, Result, Type};
 
 pub(super) struct Draft<'s> {
     pub state: OpState,
@@ -19,7 +19,10 @@ pub(super) struct Draft<'s> {
     pub body: Body,
     /// The field of each region in `body`.
     pub region_fields: SmallVec<[u8; 8]>,
+    pub finish: Option<Finish>,
 }
+
+type Finish = Box<dyn FnOnce(Op, &mut Ir) -> Result<()>>;
 
 impl Draft<'_> {
     #[inline(always)]
@@ -32,6 +35,7 @@ impl Draft<'_> {
             successors: SmallVec::new(),
             body: None,
             region_fields: SmallVec::new(),
+            finish: None,
         }
     }
 

@@ -150,6 +150,9 @@ impl<'s> Reader<'s> {
         parser.complete()?;
         let OpParser { draft, reader } = &mut parser;
         let op = reader.ir.create_with(InsertionPoint::End(block), &draft.state, draft.body.take());
+        if let Some(finish) = draft.finish.take() {
+            finish(op, &mut reader.ir)?;
+        }
         self.default_dialect = outer_dialect;
         Ok(op)
     }

@@ -6,7 +6,7 @@ use super::draft::Draft;
 use super::op::{Reader, Trailing, add_attributes};
 use super::{Parser, ValueRef};
 use crate::definition::Arity;
-use crate::{Attribute, Diagnostic, Dictionary, Field, OpKind, PropertyKind, Region, Result, Type};
+use crate::{Attribute, Diagnostic, Dictionary, Field, Ir, Op, OpKind, PropertyKind, Region, Result, Type};
 
 /// A block argument that an op's own syntax names, such as the induction variable of a loop.
 #[derive(Clone, Debug)]
@@ -210,6 +210,13 @@ impl<'s> OpParser<'_, 's> {
             self.terminate(region, terminator());
         }
         Ok(region)
+    }
+
+    /// Has `finish` run on the op once that is made, to build what the text only implies, such as a body.
+    ///
+    /// The op has not been verified by then.
+    pub fn finish_with(&mut self, finish: impl FnOnce(Op, &mut Ir) -> Result<()> + 'static) {
+        self.draft.finish = Some(Box::new(finish));
     }
 
     /// Whether a region that was just read has no blocks.

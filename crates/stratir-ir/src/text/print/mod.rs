@@ -138,6 +138,13 @@ impl<'a> Printer<'a> {
         self.word_or_string(name.as_bytes(self.context));
     }
 
+    /// Runs `print` with new lines indented one level deeper.
+    pub fn indented(&mut self, print: impl FnOnce(&mut Self)) {
+        self.indent += 2;
+        print(self);
+        self.indent -= 2;
+    }
+
     /// Starts a new line at the indentation of the op being printed.
     pub fn newline(&mut self) {
         const SPACES: &str = "                                                                ";

@@ -42,7 +42,7 @@ pub(super) struct Names {
     texts: Vec<Arc<str>>,
 }
 
-/// Takes the names that an op would like its results to have; see the `names` hook of [`#[op]`](macro@crate::op).
+/// Takes the names that an op would like its results and block arguments to have; see the `names` hook of [`#[op]`](macro@crate::op).
 #[derive(Default)]
 pub struct ValueNamer(Vec<(Value, String)>);
 
@@ -124,9 +124,10 @@ impl Numbering<'_> {
 
     fn region(&mut self, region: Region, inner: &mut Vec<Region>) {
         let ir = self.ir;
+        let named = self.name_arguments(region);
         for (number, block) in (0..).zip(region.blocks(ir)) {
             self.names.blocks.insert(block, number);
-            for argument in block.arguments(ir) {
+            for argument in block.arguments(ir).into_iter().filter(|argument| !named.contains(argument)) {
                 let stem = if number == 0 { Stem(StemKind::Argument, self.next.argument) } else { self.number() };
                 self.next.argument += u32::from(number == 0);
                 self.set(argument, Label { stem, member: None });
@@ -136,6 +137,21 @@ impl Numbering<'_> {
                 (0..op.region_count(ir)).for_each(|index| inner.push(op.region(ir, index)));
             }
         }
+    }
+
+    /// Names the block arguments that the op around `region` asks to, and gives them.
+    fn name_arguments(&mut self, region: Region) -> HashSet<Value> {
+        let (ir, parent, mut named) = (self.ir, region.parent(self.ir), HashSet::default());
+        let Some(names) = parent.definition(ir).hooks.names.filter(|_| !self.generic) else { return named };
+        names(parent, ir, &mut self.namer);
+        for (value, name) in std::mem::take(&mut self.namer.0) {
+            if value.argument_of(ir).is_some_and(|block| block.region(ir) == region) {
+                let stem = self.unique(&name);
+                self.set(value, Label { stem, member: None });
+                named.insert(value);
+            }
+        }
+        named
     }
 
     #[inline]
@@ -148,6 +164,7 @@ impl Numbering<'_> {
                 op.values(ir, field).first().into_iter().for_each(|&first| self.namer.name(first, info.printed_name));
             }
             definition.hooks.names.into_iter().for_each(|names| names(op, ir, &mut self.namer));
+            self.namer.0.retain(|(value, _)| value.argument_of(ir).is_none());
         }
         if self.namer.0.is_empty() {
             if count > 0 {
