@@ -1,7 +1,52 @@
 //! The `linalg` dialect: loop nests over tensors and buffers, described by affine maps.
+//!
+//! Most of its ops are [`Structured`]: passes see a named op and the [`Generic`] that it stands for alike.
+
+mod attributes;
+mod body;
+mod build;
+mod form;
+mod named;
+mod ops;
+mod structured;
+mod syntax;
+mod verify;
 
 use stratir::prelude::*;
 
+pub use self::attributes::*;
+pub use self::named::*;
+pub use self::ops::*;
+pub use self::ops::{Elementwise, Index};
+pub use self::structured::Structured;
+
 /// Loop nests over tensors and buffers, described by affine maps.
-#[dialect("linalg", inlinable)]
+#[dialect(
+    "linalg",
+    ops(
+        Generic,
+        Map,
+        Reduce,
+        Transpose,
+        Broadcast,
+        Elementwise,
+        Contract,
+        Index,
+        Yield,
+        Softmax,
+        Pack,
+        UnPack,
+        WinogradFilterTransform,
+        WinogradInputTransform,
+        WinogradOutputTransform,
+        ..named::TABLE
+    ),
+    attributes(IteratorType, TypeFn, UnaryFn, BinaryFn, TernaryFn, ElementwiseKind),
+    constant = constant,
+    inlinable
+)]
 pub struct Linalg;
+
+fn constant(builder: &mut Builder, value: Attribute, ty: Type) -> Option<Value> {
+    builder.constant_of("arith", value, ty)
+}
