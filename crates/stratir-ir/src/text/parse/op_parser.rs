@@ -236,6 +236,18 @@ impl<'s> OpParser<'_, 's> {
         self.terminate(region, T::definition());
     }
 
+    /// As [`ensure_terminator`](Self::ensure_terminator), but a new terminator takes the results of the op before it.
+    pub fn ensure_forwarding_terminator<T: OpKind>(&mut self, region: Region) {
+        let last_op = |ir: &crate::Ir| region.last_block(ir)?.last_op(ir);
+        let written = last_op(&self.reader.ir);
+        self.terminate(region, T::definition());
+        let ir = &mut self.reader.ir;
+        if let Some((written, terminator)) = written.zip(last_op(ir)).filter(|(written, last)| written != last) {
+            let results = written.results(ir);
+            terminator.set_operands(ir, &results);
+        }
+    }
+
     /// Reads `{name = value}` if it is next, as `attr-dict` in a format would.
     #[inline]
     pub fn attributes(&mut self) -> Result<()> {

@@ -36,9 +36,23 @@ impl<'a> Printer<'a> {
     }
 
     pub(super) fn op(&mut self, op: Op) {
-        let (ir, definition) = (self.ir(), op.definition(self.ir()));
+        let ir = self.ir();
         let location = self.options.locations.then(|| self.sight_location(op.location(ir), true));
         self.result_names(op, ir);
+        self.op_without_results(op);
+        if let Some(alias) = location {
+            self.put(" ");
+            let Some(alias) = alias else { return self.location_in_full(&op.location(ir).kind(ir)) };
+            self.put("loc(");
+            self.hole(Hole::Alias(alias));
+            self.put(")");
+        }
+    }
+
+    /// Writes an op from its name on, with no location: for syntax that shows the one op of a region in line.
+    #[inline]
+    pub fn op_without_results(&mut self, op: Op) {
+        let (ir, definition) = (self.ir(), op.definition(self.ir()));
         let could_be_short = definition.name.as_bytes().get(self.default_dialect.len()) == Some(&b'.');
         let short =
             could_be_short.then(|| definition.name.strip_prefix(self.default_dialect)?.strip_prefix('.')).flatten();
@@ -54,13 +68,6 @@ impl<'a> Printer<'a> {
                 self.put(name);
                 print(op, ir, self);
             }
-        }
-        if let Some(alias) = location {
-            self.put(" ");
-            let Some(alias) = alias else { return self.location_in_full(&op.location(ir).kind(ir)) };
-            self.put("loc(");
-            self.hole(Hole::Alias(alias));
-            self.put(")");
         }
     }
 
