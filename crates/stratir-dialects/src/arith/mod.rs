@@ -27,7 +27,7 @@ pub use self::reduction::AtomicRmwKind;
 )]
 pub struct Arith;
 
-fn constant(builder: &mut Builder, value: Attribute, ty: Type) -> Option<Value> {
+pub(crate) fn constant(builder: &mut Builder, value: Attribute, ty: Type) -> Option<Value> {
     if crate::ub::is_poison(builder, value) {
         return Some(crate::ub::Poison::build(builder, ty));
     }

@@ -1,12 +1,31 @@
-//! The `vector` dialect: loads and stores of whole vectors, access to their elements, and printing.
+//! The `vector` dialect: vectors of any rank, their arithmetic and masks, and their way to and from memory.
 
+mod attributes;
+mod build;
+mod infer;
 mod ops;
+mod syntax;
+mod transfer;
 mod verify;
 
 use stratir::prelude::*;
 
+pub use self::attributes::{CombiningKind, IteratorType};
 pub use self::ops::*;
+pub use self::transfer::Transfer;
 
-/// Loads and stores of whole vectors, access to their elements, and printing.
-#[dialect("vector", ops(Load, Store, Extract, Insert, Print), attributes(Punctuation), inlinable)]
+/// Vectors of any rank, their arithmetic and masks, and their way to and from memory.
+#[dialect(
+    "vector",
+    ops(
+        Load, Store, MaskedLoad, MaskedStore, ExpandLoad, CompressStore, Gather, Scatter, TransferRead, TransferWrite,
+        TypeCast, Extract, Insert, ExtractStridedSlice, InsertStridedSlice, ScalableExtract, ScalableInsert,
+        FromElements, ToElements, Broadcast, Shuffle, Interleave, Deinterleave, Transpose, ShapeCast, BitCast, Step,
+        VectorScale, Fma, Contraction, OuterProduct, Reduction, MultiDimReduction, Scan, ConstantMask, CreateMask, Mask,
+        Yield, Print
+    ),
+    attributes(CombiningKind, IteratorType, Punctuation),
+    constant = crate::arith::constant,
+    inlinable
+)]
 pub struct Vector;
