@@ -3,7 +3,7 @@
 //!
 //! - Each text is a valid module by itself, and no two define the same name.
 //! - Functions are `llvm.func`s with their final C signatures. Their bodies also use `arith`, `scf` and `cf`, but no
-//!   `index`, vector, aggregate value or 16-bit float, and every `llvm.alloca` is a constant size in an entry block.
+//!   `index`, vector or 16-bit float, and every `llvm.alloca` is a constant size in an entry block.
 //! - Names that programs do not call start with `__stratir_`.
 //! - Output goes through C's buffered `stdout`, so whoever runs a program calls `fflush` before printing more.
 
@@ -17,7 +17,7 @@ use std::sync::LazyLock;
 pub(crate) use self::link::link;
 
 /// Split by topic, so that a program pays for parsing and lowering only what it uses.
-const FILES: [&str; 9] = [
+const FILES: [&str; 10] = [
     include_str!("../../runtime/scalar.mlir"),
     include_str!("../../runtime/half.mlir"),
     include_str!("../../runtime/clock.mlir"),
@@ -27,6 +27,7 @@ const FILES: [&str; 9] = [
     include_str!("../../runtime/format.mlir"),
     include_str!("../../runtime/print.mlir"),
     include_str!("../../runtime/verify.mlir"),
+    include_str!("../../runtime/threads.mlir"),
 ];
 
 /// The MLIR text that defines the function `name`, if the runtime has it.

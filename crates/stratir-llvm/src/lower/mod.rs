@@ -11,6 +11,7 @@ mod index;
 mod leftovers;
 mod math;
 mod memref;
+mod threads;
 mod types;
 mod ub;
 mod vector;
@@ -28,6 +29,7 @@ pub use self::index::ConvertIndexToLlvm;
 pub use self::leftovers::require_lowered;
 pub use self::math::ConvertMathToLlvm;
 pub use self::memref::{FinalizeMemRefToLlvm, RankedOperand};
+pub use self::threads::ConvertScfParallelToThreads;
 pub use self::types::pointer_into;
 pub use self::ub::ConvertUbToLlvm;
 pub use self::vector::ConvertVectorToLlvm;
@@ -133,6 +135,7 @@ impl Pass for ConvertToLlvm {
         ConvertIndexToLlvm,
         ConvertMathToLlvm,
         ConvertVectorToLlvm,
+        ConvertScfParallelToThreads,
     ),
     extensions(
         ToLlvm::new("arith", arith::populate),

@@ -32,7 +32,7 @@ pub(super) fn link(unit: &Unit, object: &[u8], emit: Emit, libraries: &[PathBuf]
     for library in libraries.iter().filter(|path| !is_built_in(path)) {
         command.args(library_arguments(library));
     }
-    let outcome = command.arg("-lm").output().map_err(|error| {
+    let outcome = command.args(["-lm", "-pthread"]).output().map_err(|error| {
         Diagnostic::error(format!("cannot run the linker `{linker}`: {error}"))
             .help("install a C compiler, or name one in the environment variable CC")
     })?;
