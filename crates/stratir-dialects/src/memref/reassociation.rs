@@ -2,7 +2,9 @@
 
 use stratir::prelude::*;
 
+use super::Mixed;
 use super::layout::product;
+use crate::arith::MulI;
 
 /// The size of each group of `expanded`.
 pub fn collapse(expanded: &[i64], groups: &[Vec<i64>]) -> Vec<i64> {
@@ -11,6 +13,15 @@ pub fn collapse(expanded: &[i64], groups: &[Vec<i64>]) -> Vec<i64> {
         if sizes.clone().any(|size| size == DYNAMIC) { DYNAMIC } else { sizes.fold(1, product) }
     };
     groups.iter().map(size).collect()
+}
+
+/// The product of each group of `sizes` for which the `collapsed` shape has `?`.
+pub fn merged_sizes(builder: &mut impl Build, sizes: &[Mixed], groups: &[Vec<i64>], collapsed: &[i64]) -> Values {
+    let product = |(group, _): (&Vec<i64>, _)| {
+        let factors: Values = group.iter().map(|&at| sizes[at as usize].materialize(builder)).collect();
+        factors.into_iter().reduce(|a, b| MulI::build(builder, a, b))
+    };
+    groups.iter().zip(collapsed).filter(|&(_, &size)| size == DYNAMIC).filter_map(product).collect()
 }
 
 /// Checks that `groups` relates the two shapes.

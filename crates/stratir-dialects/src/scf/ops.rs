@@ -257,7 +257,8 @@ pub struct ReduceReturn {
     traits(AllocationScope, RecursiveEffects, ImplicitTerminator<InParallel>),
     parse = syntax::parse_forall,
     print = syntax::print_forall,
-    verify = verify::forall
+    verify = verify::forall,
+    canonicalize(canonicalize::constant_grid, canonicalize::needless_outputs, canonicalize::trivial_grid)
 )]
 pub struct Forall {
     dynamic_lower_bound: Vec<Operand<Index>>,
@@ -304,4 +305,7 @@ pub struct InParallel {
 pub trait ParallelUpdate {
     /// The shared tensors that the op writes a part of.
     fn destinations(&self, ir: &Ir) -> Values;
+
+    /// Makes ordinary ops that write the same parts to `tensors`, one for each destination, and gives the new tensors.
+    fn apply(&self, builder: &mut Builder, tensors: &[Value]) -> Values;
 }

@@ -74,6 +74,11 @@ impl Payload {
         Self { hash: hash_of(&bytes), state: Mutex::new(State { bytes, users: 0, pins: 0 }) }
     }
 
+    /// The same bytes for another attribute, which has users of its own.
+    pub(super) fn twin(&self) -> Self {
+        Self { hash: self.hash, state: Mutex::new(State { bytes: self.bytes(), users: 0, pins: 0 }) }
+    }
+
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }

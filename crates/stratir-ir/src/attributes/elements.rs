@@ -94,6 +94,16 @@ impl DenseElements {
         Ok(Self { ty, count, element_size: size as u32, data })
     }
 
+    /// The same elements in another shape, with the bytes shared and not read; `None` if `ty` does not fit them.
+    pub fn reshaped(&self, context: &Context, ty: Type) -> Option<Self> {
+        (ty.element_count(context)? == self.count && ty.element(context) == self.ty.element(context)).then_some(())?;
+        let data = match &self.data {
+            Data::Large(payload) => Data::Large(Arc::new(payload.twin())),
+            small => small.clone(),
+        };
+        Some(Self { ty, data, ..*self })
+    }
+
     /// From a number attribute for every element, or one to repeat. A complex number is an array of two.
     pub fn from_scalars(context: &Context, ty: Type, scalars: impl IntoIterator<Item = Attribute>) -> Result<Self> {
         let (_, size) = Self::measure(context, ty)?;

@@ -197,6 +197,12 @@ pub(super) fn dropped(sizes: &[i64], part: &[i64]) -> Option<Vec<bool>> {
     slice::dropped(sizes, part, |&size| size == 1)
 }
 
+/// The slice and the dropped dimensions of an `insert_slice` or a `parallel_insert_slice`.
+pub(super) fn insertion(ir: &Ir, op: Op) -> Option<(Slice, Vec<bool>)> {
+    (op.cast::<InsertSlice>(ir).map(|op| (op.slice(ir), op.dropped_dimensions(ir))))
+        .or_else(|| op.cast::<ParallelInsertSlice>(ir).map(|op| (op.slice(ir), op.dropped_dimensions(ir))))
+}
+
 macro_rules! sliced {
     ($($op:ident $part:ident $whole:ident;)*) => {$(
         impl $op {

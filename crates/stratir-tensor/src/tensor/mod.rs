@@ -2,9 +2,11 @@
 //!
 //! A tensor is a value: an op that "changes" one gives a new one. Bufferization later decides which can share memory.
 
-mod build;
+pub(crate) mod build;
+mod canonicalize;
+mod fold;
 mod ops;
-mod sizes;
+pub(crate) mod sizes;
 mod verify;
 
 use stratir::prelude::*;

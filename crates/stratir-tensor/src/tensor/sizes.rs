@@ -4,12 +4,14 @@ use stratir::prelude::*;
 use stratir_dialects::affine::Apply;
 use stratir_dialects::arith::Constant;
 use stratir_dialects::memref::slice::kept;
+use stratir_dialects::scf::Forall;
 use stratir_ir::affine::AffineExpr;
 
 use super::{
     Cast, CollapseShape, Concat, Dim, Empty, ExpandShape, ExtractSlice, Generate, Insert, InsertSlice, Mixed, Pad,
     Splat, ranked,
 };
+use crate::bufferization::AllocTensor;
 
 /// The interface of an op that can tell the sizes of its results from its operands, without being run.
 pub trait ResultSizes {
@@ -64,14 +66,37 @@ pub(super) fn known_size(ir: &Ir, tensor: Value, dimension: usize) -> Option<Mix
     }
     let dynamic = (op.cast::<Empty>(ir).map(|op| op.dynamic_sizes(ir)))
         .or_else(|| op.cast::<Generate>(ir).map(|op| op.dynamic_extents(ir)))
+        .or_else(|| op.cast::<AllocTensor>(ir).map(|op| op.dynamic_sizes(ir)))
         .or_else(|| op.cast::<Splat>(ir).map(|op| op.dynamic_sizes(ir)))?;
-    Some(Mixed::join(shape, &dynamic)[dimension])
+    Mixed::join(shape, &dynamic).get(dimension).copied().filter(|_| !dynamic.is_empty())
 }
 
 /// The ranked tensor that `value` is a cast of.
 pub(super) fn before_cast(ir: &Ir, value: Value) -> Option<Value> {
     let source = value.defined_by::<Cast>(ir)?.source(ir);
     (source != value && source.ty(ir).as_tensor(ir).is_some()).then_some(source)
+}
+
+/// Whether two types are the same ranked tensor, but for sizes that only `sharp` states.
+pub(crate) fn says_no_more(context: &Context, vague: Type, sharp: Type) -> bool {
+    vague.as_tensor(context).zip(sharp.as_tensor(context)).is_some_and(|(a, b)| {
+        (a.element, a.encoding, a.shape.len()) == (b.element, b.encoding, b.shape.len())
+            && a.shape.iter().zip(&b.shape).all(|(&a, &b)| a == b || a == DYNAMIC)
+    })
+}
+
+/// The tensor that `value` is a cast of, if the cast only forgets sizes.
+pub(crate) fn before_forgetting(ir: &Ir, value: Value) -> Option<Value> {
+    before_cast(ir, value).filter(|source| says_no_more(ir, value.ty(ir), source.ty(ir)))
+}
+
+/// The operand that `tensor` is a changed copy of, and so has the sizes of.
+pub(super) fn destination(ir: &Ir, tensor: Value) -> Option<Value> {
+    let op = tensor.defining_op(ir)?;
+    if op.is::<Insert>(ir) || op.is::<InsertSlice>(ir) {
+        return Some(op.operand(ir, 1));
+    }
+    op.cast::<Forall>(ir).map(|op| op.outputs(ir)[tensor.index(ir)])
 }
 
 /// A [`size`] that also heeds what the type said before a cast.

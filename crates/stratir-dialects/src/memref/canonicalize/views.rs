@@ -4,7 +4,7 @@ use crate::arith;
 use crate::memref::fold::{before_cast, before_forgetting};
 use crate::memref::layout::{self, ranked};
 use crate::memref::metadata::Metadata;
-use crate::memref::reassociation::{compose, regroup};
+use crate::memref::reassociation::{compose, merged_sizes, regroup};
 use crate::memref::slice::sharpened;
 use crate::memref::{
     Cast, CollapseShape, Dim, ExpandShape, ExtractStridedMetadata, Load, Mixed, ReinterpretCast, Reshape, Slice,
@@ -150,12 +150,8 @@ pub fn collapse_of_expand(op: CollapseShape, rewriter: &mut Rewriter) -> Rewrite
     let view = if split.len() > merged.len() {
         CollapseShape::build(rewriter, ty, source, regroup(&merged, &split)?)
     } else if split.len() < merged.len() {
-        let (groups, parts) = (regroup(&split, &merged)?, inner.sizes(rewriter));
-        let (shape, mut sizes) = (ty.shape(rewriter)?.to_vec(), Values::new());
-        for (group, _) in merged.iter().zip(&shape).filter(|&(_, &size)| size == DYNAMIC) {
-            let factors: Values = group.iter().map(|&at| parts[at as usize].materialize(rewriter)).collect();
-            sizes.extend(factors.into_iter().reduce(|a, b| arith::MulI::build(rewriter, a, b)));
-        }
+        let (groups, shape) = (regroup(&split, &merged)?, ty.shape(rewriter)?.to_vec());
+        let sizes = merged_sizes(rewriter, &inner.sizes(rewriter), &merged, &shape);
         ExpandShape::build(rewriter, ty, source, groups, &sizes, shape)
     } else {
         (split == merged).then_some(())?;

@@ -2,11 +2,13 @@
 //! long chains.
 
 mod branches;
+mod forall;
 mod loops;
 
 use stratir::prelude::*;
 
 pub use self::branches::*;
+pub use self::forall::*;
 pub use self::loops::*;
 use super::inline::inline_region;
 

@@ -3,7 +3,8 @@
 use stratir::prelude::*;
 
 use super::element;
-use crate::tensor::{Pad, ResultSizes, verify};
+use crate::tensor::canonicalize::elements;
+use crate::tensor::{Pad, ResultSizes, fold, verify};
 
 /// A tensor that has a shape but unspecified contents. It serves as the destination of ops that set every element.
 ///
@@ -15,7 +16,8 @@ use crate::tensor::{Pad, ResultSizes, verify};
     traits(Pure),
     interfaces(ResultSizes),
     format = "`(` $dynamic_sizes `)` attr-dict `:` type($result)",
-    verify = verify::empty
+    verify = verify::empty,
+    canonicalize(elements::constant_sizes)
 )]
 pub struct Empty {
     /// A size for each `?` in the shape.
@@ -33,7 +35,8 @@ pub struct Empty {
     traits(Pure),
     interfaces(ResultSizes),
     format = "$input (`[` $dynamic_sizes^ `]`)? attr-dict `:` type($aggregate)",
-    verify = verify::splat
+    verify = verify::splat,
+    fold = fold::splat
 )]
 pub struct Splat {
     #[type_from(aggregate, element)]
@@ -53,7 +56,8 @@ pub struct Splat {
     "tensor.from_elements",
     traits(Pure),
     format = "$elements attr-dict `:` type($result)",
-    verify = verify::from_elements
+    verify = verify::from_elements,
+    fold = fold::from_elements
 )]
 pub struct FromElements {
     #[type_from(result, element)]
@@ -76,7 +80,8 @@ pub struct FromElements {
     interfaces(ResultSizes),
     format = "$dynamic_extents $body attr-dict `:` type($result)",
     verify = verify::generate,
-    verify_regions = verify::element_body
+    verify_regions = verify::element_body,
+    canonicalize(elements::constant_sizes)
 )]
 pub struct Generate {
     /// A size for each `?` in the shape.
@@ -106,7 +111,9 @@ pub struct Yield {
     "tensor.extract",
     traits(Pure),
     format = "$tensor `[` $indices `]` attr-dict `:` type($tensor)",
-    verify = verify::extract
+    verify = verify::extract,
+    fold = fold::extract,
+    canonicalize(elements::extract_of_cast, elements::extract_of_generate, elements::extract_of_index_cast)
 )]
 pub struct Extract {
     tensor: Operand<RankedTensor>,
@@ -126,7 +133,9 @@ pub struct Extract {
     traits(Pure),
     interfaces(ResultSizes),
     format = "$scalar `into` $dest `[` $indices `]` attr-dict `:` type($dest)",
-    verify = verify::insert
+    verify = verify::insert,
+    fold = fold::insert,
+    canonicalize(elements::insert_into_cast)
 )]
 pub struct Insert {
     #[type_from(dest, element)]
@@ -151,7 +160,8 @@ pub struct Insert {
     traits(Pure),
     format = "$source `[` $indices `]` `gather_dims` `(` $gather_dims `)` (`unique` $unique^)? attr-dict
         `:` functional-type(operands, results)",
-    verify = verify::gather
+    verify = verify::gather,
+    fold = fold::gather
 )]
 pub struct Gather {
     source: Operand<RankedTensor>,

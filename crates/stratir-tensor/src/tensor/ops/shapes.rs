@@ -4,7 +4,8 @@ use stratir::prelude::*;
 use stratir_ir::text::DynamicIndexList;
 
 use super::FlatTensor;
-use crate::tensor::{ResultSizes, verify};
+use crate::tensor::canonicalize::{casts, elements, reshapes};
+use crate::tensor::{ResultSizes, fold, verify};
 
 type Bits = Of<AnyTensor, Either<AnyInteger, AnyFloat>>;
 
@@ -13,7 +14,9 @@ type Bits = Of<AnyTensor, Either<AnyInteger, AnyFloat>>;
     "tensor.dim",
     traits(NoMemoryEffect),
     format = "attr-dict $source `,` $index `:` type($source)",
-    verify = verify::dim
+    verify = verify::dim,
+    fold = fold::dim,
+    canonicalize(elements::dim_at_origin)
 )]
 pub struct Dim {
     source: Operand<AnyTensor>,
@@ -24,7 +27,12 @@ pub struct Dim {
 }
 
 /// The number of dimensions.
-#[op("tensor.rank", traits(Pure), format = "$tensor attr-dict `:` type($tensor)")]
+#[op(
+    "tensor.rank",
+    traits(Pure),
+    format = "$tensor attr-dict `:` type($tensor)",
+    fold = fold::rank
+)]
 pub struct Rank {
     tensor: Operand<AnyTensor>,
     #[named("rank")]
@@ -41,7 +49,9 @@ pub struct Rank {
     "tensor.cast",
     traits(Pure),
     format = "$source attr-dict `:` type($source) `to` type($dest)",
-    verify = verify::cast
+    verify = verify::cast,
+    fold = fold::unchanged,
+    canonicalize(casts::cast_twice, casts::sharpen_maker, casts::sharpen_loops)
 )]
 pub struct Cast {
     source: Operand<AnyTensor>,
@@ -54,7 +64,9 @@ pub struct Cast {
     "tensor.bitcast",
     traits(Pure),
     format = "$source attr-dict `:` type($source) `to` type($dest)",
-    verify = verify::bitcast
+    verify = verify::bitcast,
+    fold = fold::unchanged,
+    canonicalize(casts::bitcast_twice)
 )]
 pub struct Bitcast {
     source: Operand<Bits>,
@@ -72,7 +84,9 @@ pub struct Bitcast {
     interfaces(ResultSizes),
     format = "$src $reassociation `output_shape` custom<DynamicIndexList>($output_shape, $static_output_shape)
         attr-dict `:` type($src) `into` type($result)",
-    verify = verify::expand_shape
+    verify = verify::expand_shape,
+    fold = fold::expand_shape,
+    canonicalize(reshapes::expand_twice, reshapes::expand_of_collapse, reshapes::expand_of_cast, reshapes::of_elements)
 )]
 pub struct ExpandShape {
     src: Operand<RankedTensor>,
@@ -94,7 +108,9 @@ pub struct ExpandShape {
     traits(Pure),
     interfaces(ResultSizes),
     format = "$src $reassociation attr-dict `:` type($src) `into` type($result)",
-    verify = verify::collapse_shape
+    verify = verify::collapse_shape,
+    fold = fold::collapse_shape,
+    canonicalize(reshapes::collapse_twice, reshapes::collapse_of_expand, reshapes::of_elements, reshapes::collapse_of_cast)
 )]
 pub struct CollapseShape {
     src: Operand<RankedTensor>,
@@ -113,7 +129,8 @@ pub struct CollapseShape {
     "tensor.reshape",
     traits(Pure),
     format = "$source `(` $shape `)` attr-dict `:` functional-type(operands, results)",
-    verify = verify::reshape
+    verify = verify::reshape,
+    fold = fold::reshape
 )]
 pub struct Reshape {
     source: Operand<AnyTensor>,

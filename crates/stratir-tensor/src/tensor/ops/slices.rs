@@ -4,7 +4,8 @@ use stratir::prelude::*;
 use stratir_dialects::scf::ParallelUpdate;
 use stratir_ir::text::DynamicIndexList;
 
-use crate::tensor::{ResultSizes, Yield, verify};
+use crate::tensor::canonicalize::{pad, slices};
+use crate::tensor::{ResultSizes, Yield, fold, verify};
 
 /// A part of a tensor, with an offset, a size and a stride for each dimension.
 ///
@@ -20,7 +21,9 @@ use crate::tensor::{ResultSizes, Yield, verify};
     format = "$source `` custom<DynamicIndexList>($offsets, $static_offsets)
         custom<DynamicIndexList>($sizes, $static_sizes) custom<DynamicIndexList>($strides, $static_strides)
         attr-dict `:` type($source) `to` type($result)",
-    verify = verify::extract_slice
+    verify = verify::extract_slice,
+    fold = fold::extract_slice,
+    canonicalize(slices::extract_constants, slices::extract_of_cast)
 )]
 pub struct ExtractSlice {
     source: Operand<RankedTensor>,
@@ -48,7 +51,9 @@ pub struct ExtractSlice {
     format = "$source `into` $dest `` custom<DynamicIndexList>($offsets, $static_offsets)
         custom<DynamicIndexList>($sizes, $static_sizes) custom<DynamicIndexList>($strides, $static_strides)
         attr-dict `:` type($source) `into` type($dest)",
-    verify = verify::insert_slice
+    verify = verify::insert_slice,
+    fold = fold::insert_slice,
+    canonicalize(slices::insert_constants, slices::insert_casts)
 )]
 pub struct InsertSlice {
     source: Operand<RankedTensor>,
@@ -71,7 +76,8 @@ pub struct InsertSlice {
     format = "$source `into` $dest `` custom<DynamicIndexList>($offsets, $static_offsets)
         custom<DynamicIndexList>($sizes, $static_sizes) custom<DynamicIndexList>($strides, $static_strides)
         attr-dict `:` type($source) `into` type($dest)",
-    verify = verify::parallel_insert_slice
+    verify = verify::parallel_insert_slice,
+    canonicalize(slices::insert_constants, slices::insert_casts)
 )]
 pub struct ParallelInsertSlice {
     source: Operand<RankedTensor>,
@@ -87,6 +93,10 @@ pub struct ParallelInsertSlice {
 impl ParallelUpdate for ParallelInsertSlice {
     fn destinations(&self, ir: &Ir) -> Values {
         [self.dest(ir)].into_iter().collect()
+    }
+
+    fn apply(&self, builder: &mut Builder, tensors: &[Value]) -> Values {
+        [InsertSlice::of(builder, self.source(builder), tensors[0], &self.slice(builder))].into_iter().collect()
     }
 }
 
@@ -105,7 +115,9 @@ impl ParallelUpdate for ParallelInsertSlice {
     format = "$source (`nofold` $nofold^)? `low` `` custom<DynamicIndexList>($low, $static_low)
         `high` `` custom<DynamicIndexList>($high, $static_high) $region attr-dict `:` type($source) `to` type($result)",
     verify = verify::pad,
-    verify_regions = verify::element_body
+    verify_regions = verify::element_body,
+    fold = fold::pad,
+    canonicalize(pad::nothing, pad::of_cast, pad::of_padded_tile, pad::constants, pad::twice)
 )]
 pub struct Pad {
     source: Operand<RankedTensor>,
@@ -131,7 +143,9 @@ pub struct Pad {
     traits(Pure),
     interfaces(ResultSizes),
     format = "`dim` `(` $dim `)` $inputs attr-dict `:` functional-type(operands, results)",
-    verify = verify::concat
+    verify = verify::concat,
+    fold = fold::concat,
+    canonicalize(slices::concat_of_one, slices::concat_shapes)
 )]
 pub struct Concat {
     dim: Property<i64>,
