@@ -14,4 +14,5 @@ pub fn register(context: &stratir_ir::Context) {
     context.register::<complex::Complex>();
     context.register::<linalg::Linalg>();
     context.register::<tensor::Tensor>();
+    bufferization::attach_control_flow(context);
 }

@@ -10,7 +10,7 @@ use stratir_ir::AttributeCheck;
 
 pub use self::interface::{Alias, Aliases, Bufferizable, Sources, Subset};
 pub use self::one_shot::{Bufferizer, Facts, LayoutChoice, OneShotBufferize};
-pub(crate) use self::one_shot::{always_casts, cast_or_copy, dynamic_buffer, identity_buffer};
+pub(crate) use self::one_shot::{always_casts, attach as attach_control_flow, cast_or_copy, dynamic_buffer, identity_buffer};
 pub use self::ops::{AllocTensor, CloneBuffer, Dealloc, DeallocTensor, MaterializeInDestination, ToBuffer, ToTensor};
 
 /// The unit attribute on an op that allocates or frees, by which the deallocation passes leave its buffer alone.
@@ -22,6 +22,7 @@ const ATTRIBUTE_CHECK: AttributeCheck = AttributeCheck(verify::attribute);
 #[dialect(
     "bufferization",
     ops(AllocTensor, CloneBuffer, Dealloc, DeallocTensor, MaterializeInDestination, ToBuffer, ToTensor),
+    passes(OneShotBufferize),
     extensions(ATTRIBUTE_CHECK),
     inlinable
 )]

@@ -5,7 +5,7 @@ use std::ops::Deref;
 use foldhash::HashMap;
 use stratir::prelude::*;
 use stratir_dialects::{arith, memref};
-use stratir_ir::{Cursor, StridedLayout, deeper};
+use stratir_ir::{Cursor, StridedLayout, Use, deeper};
 
 use super::facts::{Facts, Knowledge, owner};
 use super::{LayoutChoice, OneShotBufferize};
@@ -19,9 +19,11 @@ pub struct Bufferizer<'a> {
     /// The types foreseen for tensors that have no buffer yet, and the order in which they were found.
     foreseen: HashMap<Value, Type>,
     trail: Vec<Value>,
+    /// The block arguments whose first incoming type is being worked out, and whether that has relied on a guess.
+    open: HashMap<Value, bool>,
     /// The constant globals of each module, by their contents and type.
     pub(super) globals: HashMap<Op, HashMap<(Attribute, Type), Name>>,
-    pub(super) symbols: SymbolTables,
+    symbols: SymbolTables,
 }
 
 impl Deref for Bufferizer<'_> {
@@ -116,8 +118,8 @@ fn allocate(b: &mut impl Build, ty: Type, dynamic_sizes: &[Value], alignment: u6
 impl<'a> Bufferizer<'a> {
     pub(super) fn new(ir: &'a mut Ir, known: &'a Knowledge<'a>) -> Self {
         let cursor = Cursor { point: InsertionPoint::End(ir.body()), location: ir.root().location(ir) };
-        let (foreseen, globals) = Default::default();
-        Self { ir, cursor, known, foreseen, trail: Vec::new(), globals, symbols: SymbolTables::new() }
+        let (foreseen, open, globals) = Default::default();
+        Self { ir, cursor, known, foreseen, trail: Vec::new(), open, globals, symbols: SymbolTables::new() }
     }
 
     /// The options of the pass.
@@ -157,6 +159,7 @@ impl<'a> Bufferizer<'a> {
             return Ok(wrapped.buffer(self).ty(self));
         }
         if let Some(&ty) = self.foreseen.get(&tensor) {
+            self.open.entry(tensor).and_modify(|relied_on| *relied_on = true);
             return Ok(ty);
         }
         let ty = match self.facts().model(owner(self, tensor)) {
@@ -204,12 +207,94 @@ impl<'a> Bufferizer<'a> {
         self.trail.push(tensor);
     }
 
-    /// A point to which [`retract`](Self::retract) can go back.
-    pub(super) fn mark(&self) -> usize {
-        self.trail.len()
+    /// A type for `tensor` to which the buffer of each of `incoming` can be cast. They may depend on it, as in a loop.
+    ///
+    /// It takes the type of the first, and if the others then have that too, all that was foreseen meanwhile stands.
+    pub(super) fn merged_type(&mut self, tensor: Value, incoming: &[Value]) -> Result<Type> {
+        let Some((&first, others)) = incoming.split_first() else { return self.unknown_buffer_type(tensor) };
+        let (shaped, is_argument) = (tensor.ty(self), tensor.argument_of(self).is_some());
+        // Coming back once is usual: the way out of nested loops leads in again. Only branches can lead back twice.
+        let is_back = is_argument && self.open.insert(tensor, false).is_some();
+        if is_back {
+            self.foresee(tensor, dynamic_buffer(self, shaped, self.encoded_memory_space(shaped)));
+        }
+        let ty = self.buffer_type(first)?;
+        let general = dynamic_buffer(self, shaped, ty.memory_space(self));
+        match (self.open.remove(&tensor), self.foreseen.get(&tensor)) {
+            (Some(true), _) if is_back => return Ok(general),
+            (_, Some(&settled)) if !is_back => return Ok(settled),
+            _ => {}
+        }
+        let (mark, mut agree) = (self.trail.len(), true);
+        if is_argument {
+            self.foresee(tensor, ty);
+        }
+        for &other in others {
+            let other = self.buffer_type(other)?;
+            let is_same_space = other.memory_space(self) == ty.memory_space(self);
+            ensure!(is_same_space, owner(self, tensor), self, "would merge buffers from different memory spaces");
+            agree &= other == ty;
+        }
+        if !agree && is_argument {
+            self.retract(mark);
+        }
+        Ok(if agree { ty } else { general })
     }
 
-    /// Forgets the types that were foreseen since `mark`.
+    /// Puts the cursor before `op`, whose results' types are found afresh now that its operands have buffers.
+    pub(super) fn start_on(&mut self, op: Op) {
+        self.cursor = Cursor { point: InsertionPoint::Before(op), location: op.location(self) };
+        for result in op.results(self) {
+            self.foreseen.remove(&result);
+        }
+    }
+
+    /// Replaces a tensor operand by its buffer, cast to `ty`.
+    pub(super) fn convert_operand(&mut self, Use { op, index }: Use, ty: Type) -> Result<()> {
+        let buffer = self.buffer(op.operand(self, index))?;
+        let cast = memref::Cast::if_needed(&mut Builder::before(self.ir, op), ty, buffer);
+        op.set_operand(self, index, cast);
+        Ok(())
+    }
+
+    /// Replaces the tensor operands from `first` on by buffers of the types that those of `targets` have.
+    pub(super) fn convert_operands(&mut self, op: Op, first: usize, targets: &[Value]) -> Result<()> {
+        for (index, &target) in (first..).zip(targets) {
+            if target.ty(self).is_tensor(self) {
+                let ty = self.buffer_type(target)?;
+                self.convert_operand(Use { op, index }, ty)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes a result or block argument a buffer. Its users still see a tensor.
+    pub(super) fn convert_value(&mut self, value: Value, ty: Type) {
+        let (tensor_type, location) = (value.ty(self), value.location(self));
+        value.set_type(self, ty);
+        let point = InsertionPoint::after_definition(self, value);
+        let bridge = ToTensor::create(&mut Builder::new(self.ir, point, location), tensor_type, value);
+        value.replace_uses_if(self, bridge.result(self), |_, user| user.op != *bridge);
+    }
+
+    pub(super) fn find_symbol(&mut self, from: Op, name: Name) -> Option<Op> {
+        self.symbols.find(self.ir, from, name)
+    }
+
+    /// Has `make` define a symbol in `scope`, under `name` or one like it that is free.
+    pub(super) fn add_symbol<O: OpKind + Into<Op>>(
+        &mut self,
+        scope: Op,
+        name: Name,
+        make: impl FnOnce(&mut Self, Name) -> O,
+    ) -> O {
+        let name = self.symbols.of(self.ir, scope).unique_name(self.ir, name);
+        let op = make(self, name);
+        self.symbols.of(self.ir, scope).insert(self.ir, op.into());
+        op
+    }
+
+    /// Forgets the types that were foreseen since the trail was `mark` long.
     pub(super) fn retract(&mut self, mark: usize) {
         for tensor in self.trail.drain(mark..) {
             self.foreseen.remove(&tensor);
@@ -244,10 +329,8 @@ impl<'a> Bufferizer<'a> {
     }
 
     fn size(&mut self, tensor: Value, dimension: i64) -> Value {
-        let mut state = OpState::named(self, "tensor.dim", self.cursor.location);
-        state.operands.extend([tensor, arith::Constant::index(self, dimension)]);
-        state.result_types.push(Type::INDEX);
-        self.insert(&state).result(self, 0)
+        let dimension = arith::Constant::index(self, dimension);
+        crate::tensor::Dim::build(self, tensor, dimension)
     }
 
     /// Erases `op`, whose results become `values`: a buffer for each tensor, and any other result's new value.

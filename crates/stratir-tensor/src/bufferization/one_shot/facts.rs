@@ -8,30 +8,29 @@ use stratir::prelude::*;
 use stratir_ir::{Use, deeper};
 
 use super::OneShotBufferize;
+use super::functions::Summary;
 use crate::bufferization::{Aliases, Bufferizable, Sources};
-
-/// What a function does with one tensor argument.
-#[derive(Clone, Default)]
-pub(super) struct Parameter {
-    pub read: bool,
-    pub written: bool,
-    /// The results that may share its memory, and whether each is always the same buffer.
-    pub results: Vec<(usize, bool)>,
-}
 
 /// The part of [`Facts`] that outlives a change to the IR.
 pub(super) struct Knowledge<'a> {
     pub options: &'a OneShotBufferize,
     /// The function of each call.
     pub callees: HashMap<Op, Op>,
-    /// The parameters of each function that has been analysed.
-    pub summaries: HashMap<Op, Vec<Parameter>>,
+    /// The functions that have been analysed.
+    pub summaries: HashMap<Op, Summary>,
+    /// The functions that callers have no summary of, because they are recursive or call one that is.
+    pub recursive: HashSet<Op>,
+    /// Whether the analysis is asking, rather than `copy-before-write`.
+    pub is_analysing: bool,
     read: RefCell<HashMap<Value, bool>>,
+    /// For a tensor that is always the same buffer as earlier ones, the first of them.
+    equivalents: RefCell<HashMap<Value, Value>>,
 }
 
 impl<'a> Knowledge<'a> {
     pub fn new(options: &'a OneShotBufferize) -> Self {
-        Self { options, callees: HashMap::default(), summaries: HashMap::default(), read: RefCell::default() }
+        let (callees, summaries, recursive, read, equivalents) = Default::default();
+        Self { options, callees, summaries, recursive, is_analysing: false, read, equivalents }
     }
 }
 
@@ -53,6 +52,10 @@ impl Deref for Facts<'_> {
 /// The op that has `value` as a result, or as an argument of one of its blocks.
 pub(super) fn owner(ir: &Ir, value: Value) -> Op {
     value.defining_op(ir).unwrap_or_else(|| value.block(ir).parent(ir))
+}
+
+pub(super) fn value_of(ir: &Ir, operand: Use) -> Value {
+    operand.op.operand(ir, operand.index)
 }
 
 pub(super) fn is_tensor(ir: &Ir, value: Value) -> bool {
@@ -96,6 +99,25 @@ impl Facts<'_> {
         }
         self.known.read.borrow_mut().insert(tensor, read);
         read
+    }
+
+    /// Whether two tensors are known always to be the same buffer. Little is, until all operands are decided.
+    pub(super) fn are_equivalent(&self, a: Value, b: Value) -> bool {
+        self.representative(a) == self.representative(b)
+    }
+
+    pub(super) fn representative(&self, tensor: Value) -> Value {
+        self.known.equivalents.borrow().get(&tensor).copied().unwrap_or(tensor)
+    }
+
+    pub(super) fn record_equivalent(&self, result: Value, earlier: Value) {
+        let first = self.representative(earlier);
+        self.known.equivalents.borrow_mut().insert(result, first);
+    }
+
+    /// What is known of the function that `call` calls.
+    pub(super) fn summary(&self, call: Op) -> Option<&Summary> {
+        self.known.summaries.get(self.known.callees.get(&call)?)
     }
 
     /// Whether the options let the pass touch `op`.
