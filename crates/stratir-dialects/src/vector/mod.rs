@@ -3,6 +3,7 @@
 mod attributes;
 mod build;
 mod infer;
+mod lower;
 mod ops;
 mod syntax;
 mod transfer;
@@ -11,6 +12,10 @@ mod verify;
 use stratir::prelude::*;
 
 pub use self::attributes::{CombiningKind, IteratorType};
+pub use self::lower::{
+    ContractLowering, LowerVectorMask, LowerVectorMultiReduction, MultiReductionLowering, Steps, TransposeLowering,
+    VectorExpand,
+};
 pub use self::ops::*;
 pub use self::transfer::Transfer;
 
@@ -25,6 +30,7 @@ pub use self::transfer::Transfer;
         Yield, Print
     ),
     attributes(CombiningKind, IteratorType, Punctuation),
+    passes(LowerVectorMask, LowerVectorMultiReduction, VectorExpand),
     constant = crate::arith::constant,
     inlinable
 )]

@@ -1,6 +1,7 @@
 use stratir::prelude::*;
 use stratir_dialects::vector;
 
+use super::row_type;
 use crate::dialect as llvm;
 
 /// A place in a converted vector.
@@ -92,4 +93,25 @@ pub fn lower_insert(op: vector::Insert, rewriter: &mut Rewriter) -> Rewrite {
     let place = Place::of_op(rewriter, dest, &position, &op.dynamic_position(rewriter))?;
     let whole = place.insert(rewriter, whole, part);
     rewriter.replace(op, [whole])
+}
+
+pub fn lower_from_elements(op: vector::FromElements, rewriter: &mut Rewriter) -> Rewrite {
+    let (ty, elements) = (row_type(rewriter, op.dest(rewriter))?, rewriter.converted_all(&op.elements(rewriter))?);
+    let mut row = llvm::Poison::build(rewriter, ty);
+    for (lane, element) in (0..).zip(elements) {
+        row = Place::new(&[lane], 1).insert(rewriter, row, element);
+    }
+    rewriter.replace(op, [row])
+}
+
+pub fn lower_to_elements(op: vector::ToElements, rewriter: &mut Rewriter) -> Rewrite {
+    row_type(rewriter, op.source(rewriter))?;
+    let row = rewriter.converted(op.source(rewriter))?;
+    for (lane, old) in (0..).zip(op.elements(rewriter)) {
+        if !old.is_unused(rewriter) {
+            let new = Place::new(&[lane], 1).extract(rewriter, row);
+            rewriter.replace_value(old, &[new]);
+        }
+    }
+    rewriter.erase(op)
 }

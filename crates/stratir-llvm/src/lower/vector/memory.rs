@@ -3,8 +3,8 @@ use stratir_dialects::vector;
 
 use super::elements::Place;
 use crate::dialect::{self as llvm, Layout};
-use crate::lower::RankedOperand;
 use crate::lower::elementwise::{may_unroll, positions};
+use crate::lower::{Descriptor, RankedOperand};
 
 /// A load or store, as the pieces that lie together in memory: the whole vector, its rows, or its elements.
 struct Access {
@@ -25,11 +25,9 @@ impl Access {
         let (memref, indices) = (RankedOperand::of(rewriter, base)?, rewriter.converted_all(indices)?);
         let (element, vector) = (memref.element(), ty.as_vector(rewriter)?.clone());
         let (whole, layout, rank) = (rewriter.convert_type(ty)?, Layout::of(rewriter, element), vector.shape.len());
-        // LLVM packs the lanes of a vector, whereas a memref pads each `i1` or `i24` to a size of its own.
-        let is_padded = element.bit_width(rewriter).zip(layout).is_some_and(|(bits, l)| u64::from(bits) != l.size * 8);
         let (depth, piece, is_whole) = if element == whole {
             (0, whole, true)
-        } else if is_padded {
+        } else if is_padded(rewriter, element) {
             rewriter.require(!vector.is_scalable(), "a scalable vector cannot be moved an element at a time")?;
             (rank, element, false)
         } else {
@@ -92,4 +90,30 @@ pub fn lower_store(op: vector::Store, rewriter: &mut Rewriter, aligns_vectors: b
         store.set_nontemporal(rewriter, nontemporal);
     }
     rewriter.erase(op)
+}
+
+pub fn lower_type_cast(op: vector::TypeCast, rewriter: &mut Rewriter) -> Rewrite {
+    let original = op.result(rewriter).ty(rewriter);
+    let (source, ty) = (Descriptor::new(rewriter.converted(op.memref(rewriter))?), rewriter.convert_type(original)?);
+    let (shape, layout) = Descriptor::static_layout(rewriter, original)?;
+    let mut cast = Descriptor::poison(rewriter, ty);
+    let allocated = source.allocated(rewriter);
+    cast.set_allocated(rewriter, allocated);
+    let aligned = source.aligned(rewriter);
+    cast.set_aligned(rewriter, aligned);
+    let offset = cast.constant(rewriter, 0);
+    cast.set_offset(rewriter, offset);
+    for (dimension, (size, stride)) in shape.into_iter().zip(layout.strides).enumerate() {
+        let size = cast.constant(rewriter, size);
+        cast.set_size(rewriter, dimension, size);
+        let stride = cast.constant(rewriter, stride);
+        cast.set_stride(rewriter, dimension, stride);
+    }
+    rewriter.replace(op, [cast.value()])
+}
+
+/// LLVM packs the lanes of a vector, whereas a memref pads each `i1` or `i24` to a size of its own.
+pub fn is_padded(context: &Context, element: Type) -> bool {
+    let sizes = element.bit_width(context).zip(Layout::of(context, element));
+    sizes.is_some_and(|(bits, layout)| u64::from(bits) != layout.size * 8)
 }
