@@ -7,6 +7,7 @@ pub mod bufferization;
 pub mod complex;
 pub mod linalg;
 pub mod tensor;
+pub mod tune;
 
 /// Registers every dialect of this crate.
 pub fn register(context: &stratir_ir::Context) {

@@ -6,6 +6,8 @@ mod attributes;
 mod body;
 mod build;
 mod form;
+mod from_elementwise;
+mod fuse;
 mod named;
 mod ops;
 mod structured;
@@ -15,6 +17,8 @@ mod verify;
 use stratir::prelude::*;
 
 pub use self::attributes::*;
+pub use self::from_elementwise::ConvertElementwiseToLinalg;
+pub use self::fuse::FuseElementwiseOps;
 pub use self::named::*;
 pub use self::ops::*;
 pub use self::ops::{Elementwise, Index};
@@ -42,6 +46,7 @@ pub use self::structured::Structured;
         ..named::TABLE
     ),
     attributes(IteratorType, TypeFn, UnaryFn, BinaryFn, TernaryFn, ElementwiseKind),
+    passes(ConvertElementwiseToLinalg, FuseElementwiseOps, crate::tune::TileContractions, crate::tune::Vectorize),
     constant = constant,
     inlinable
 )]
