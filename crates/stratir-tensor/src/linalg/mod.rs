@@ -5,24 +5,30 @@
 mod attributes;
 mod body;
 mod build;
+mod decompose;
 mod form;
 mod from_elementwise;
 mod fuse;
+mod generalize;
 mod named;
 mod ops;
 mod structured;
 mod syntax;
+mod to_loops;
 mod verify;
 
 use stratir::prelude::*;
 
 pub use self::attributes::*;
+pub use self::decompose::Decompose;
 pub use self::from_elementwise::ConvertElementwiseToLinalg;
 pub use self::fuse::FuseElementwiseOps;
+pub use self::generalize::GeneralizeNamedOps;
 pub use self::named::*;
 pub use self::ops::*;
 pub use self::ops::{Elementwise, Index};
 pub use self::structured::Structured;
+pub use self::to_loops::{ConvertLinalgToAffineLoops, ConvertLinalgToLoops, ConvertLinalgToParallelLoops};
 
 /// Loop nests over tensors and buffers, described by affine maps.
 #[dialect(
@@ -46,7 +52,7 @@ pub use self::structured::Structured;
         ..named::TABLE
     ),
     attributes(IteratorType, TypeFn, UnaryFn, BinaryFn, TernaryFn, ElementwiseKind),
-    passes(ConvertElementwiseToLinalg, FuseElementwiseOps, crate::tune::TileContractions, crate::tune::Vectorize),
+    passes(ConvertElementwiseToLinalg, FuseElementwiseOps, crate::tune::TileContractions, crate::tune::Vectorize, ConvertLinalgToAffineLoops, ConvertLinalgToLoops, ConvertLinalgToParallelLoops, Decompose, GeneralizeNamedOps),
     constant = constant,
     inlinable
 )]

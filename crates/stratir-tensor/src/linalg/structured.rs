@@ -1,5 +1,6 @@
 //! The interface of ops that are a nest of loops around a body on scalars.
 
+use foldhash::HashMap;
 use stratir::prelude::*;
 use stratir_dialects::memref::{self, Mixed};
 use stratir_ir::affine::AffineMap;
@@ -35,14 +36,23 @@ pub trait Structured {
     }
 }
 
-impl dyn Structured {
+impl dyn Structured + '_ {
     /// The size of each loop. One that no type tells needs a new `tensor.dim` or `memref.dim`.
     ///
     /// # Panics
     /// If no operand is indexed by some loop alone, which the verifier refuses.
     pub fn loop_sizes(&self, builder: &mut impl Build) -> Vec<Mixed> {
-        let extents = extents(self, builder, true).into_iter().map(|extent| extent.expect("a loop has no size"));
-        extents.map(|(operand, dimension)| size(builder, operand, dimension)).collect()
+        let (extents, mut sizes) = (extents(self, builder, true), HashMap::default());
+        // The new ops are in the order of the operands, as upstream's are.
+        for operand in self.inputs(builder).into_iter().chain(self.outputs(builder)) {
+            for dimension in 0..shape(builder, operand).len() {
+                let extent = Some((operand, dimension));
+                if extents.contains(&extent) {
+                    sizes.entry(extent).or_insert_with(|| size(builder, operand, dimension));
+                }
+            }
+        }
+        extents.iter().map(|extent| *sizes.get(extent).expect("a loop has no size")).collect()
     }
 }
 
@@ -66,14 +76,10 @@ pub(super) fn extents<S: Structured + ?Sized>(op: &S, ir: &Ir, prefer_static: bo
 /// The size of a dimension of a ranked tensor or memref.
 pub(super) fn size(b: &mut impl Build, operand: Value, dimension: usize) -> Mixed {
     match shape(b, operand)[dimension] {
+        DYNAMIC if operand.ty(b).is_tensor(b) => crate::tensor::size(b, operand, dimension),
         DYNAMIC => {
             let index = Mixed::Static(dimension as i64).materialize(b);
-            if operand.ty(b).is_memref(b) {
-                return memref::Dim::build(b, operand, index).into();
-            }
-            let mut state = OpState::named(b, "tensor.dim", b.location());
-            (state.operands, state.result_types) = ([operand, index][..].into(), [Type::INDEX][..].into());
-            b.insert(&state).result(b, 0).into()
+            memref::Dim::build(b, operand, index).into()
         }
         size => size.into(),
     }

@@ -166,9 +166,7 @@ pub fn contract(op: Contract, ir: &Ir) -> Result<()> {
     for at in 0..maps[0].dim_count() as u32 {
         match [0, 1, 2].map(|operand| subscripts[operand].contains(&at)) {
             [true, true, false] => sums += 1,
-            [lhs, rhs, output] => {
-                ensure!((lhs || rhs) && output, op, ir, "needs loop d{at} to index at least two of its operands");
-            }
+            [_, _, output] => ensure!(output, op, ir, "needs loop d{at} to index the output, or both inputs"),
         }
     }
     ensure!(sums > 0, op, ir, "needs a loop to sum over, which indexes both inputs and not the output");
