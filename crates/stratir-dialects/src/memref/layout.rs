@@ -37,7 +37,7 @@ pub(super) fn like(context: &Context, source: &MemRefType, shape: &[i64], layout
 }
 
 /// The type of a slice of `source`, with all its dimensions.
-pub(super) fn sliced(context: &Context, source: &MemRefType, slice: &Slice) -> Option<MemRefType> {
+pub fn sliced(context: &Context, source: &MemRefType, slice: &Slice) -> Option<MemRefType> {
     let StridedLayout { strides, offset } = source.strided_layout(context)?;
     let scaled = |list: &[slice::Mixed]| -> Vec<_> {
         list.iter().zip(&strides).map(|(item, &stride)| product(item.or_dynamic(), stride)).collect()
@@ -56,7 +56,7 @@ pub(super) fn dropped_dimensions(context: &Context, full: &MemRefType, reduced: 
 }
 
 /// `full` without some of its dimensions.
-pub(super) fn reduced(context: &Context, full: &MemRefType, dropped: &[bool]) -> Option<MemRefType> {
+pub fn reduced(context: &Context, full: &MemRefType, dropped: &[bool]) -> Option<MemRefType> {
     let layout = full.strided_layout(context)?;
     let layout = StridedLayout { strides: kept(&layout.strides, dropped), ..layout };
     Some(like(context, full, &kept(&full.shape, dropped), Some(layout)))
@@ -76,7 +76,7 @@ pub(super) fn transposed(context: &Context, source: &MemRefType, permutation: &A
 }
 
 /// The type of `source` with each dimension split into its group of `shape`.
-pub(super) fn expanded(
+pub fn expanded(
     context: &Context,
     source: &MemRefType,
     shape: &[i64],
@@ -97,7 +97,7 @@ pub(super) fn expanded(
 }
 
 /// The type of `source` with each group of dimensions merged, unless a group is known to have gaps.
-pub(super) fn collapsed(context: &Context, source: &MemRefType, groups: &[Vec<i64>]) -> Option<MemRefType> {
+pub fn collapsed(context: &Context, source: &MemRefType, groups: &[Vec<i64>]) -> Option<MemRefType> {
     let shape = super::reassociation::collapse(&source.shape, groups);
     if source.has_identity_layout(context) {
         return Some(like(context, source, &shape, None));
@@ -120,7 +120,7 @@ pub(super) fn collapsed(context: &Context, source: &MemRefType, groups: &[Vec<i6
 }
 
 /// Why `memref.cast` cannot turn `from` into `to`, if it cannot.
-pub(super) fn cast_fault(context: &Context, from: Type, to: Type) -> Option<&'static str> {
+pub fn cast_fault(context: &Context, from: Type, to: Type) -> Option<&'static str> {
     if from.element(context) != to.element(context) {
         return Some("the elements differ");
     } else if from.memory_space(context) != to.memory_space(context) {

@@ -4,7 +4,8 @@ mod canonicalize;
 mod expand;
 mod expand_strided_metadata;
 pub(crate) mod fold;
-mod layout;
+#[doc(hidden)]
+pub mod layout;
 mod metadata;
 mod ops;
 #[doc(hidden)]

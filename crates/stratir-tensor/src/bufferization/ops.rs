@@ -4,7 +4,7 @@ use smallvec::smallvec;
 use stratir::prelude::*;
 use stratir_ir::{Effect, EffectKind, Effects, MemoryEffects};
 
-use super::verify;
+use super::{canonicalize, fold, verify};
 
 constraint! {
     /// A tensor or a memref, ranked or not.
@@ -21,7 +21,8 @@ constraint! {
     "bufferization.alloc_tensor",
     format = "`(` $dynamic_sizes `)` (`copy` `(` $copy^ `)`)? (`size_hint` `` `=` `` $size_hint^)?
         attr-dict `:` type($result)",
-    verify = verify::alloc_tensor
+    verify = verify::alloc_tensor,
+    canonicalize(canonicalize::dim_of_alloc, canonicalize::constant_sizes)
 )]
 pub struct AllocTensor {
     /// A size for each `?` in the shape; none if there is a `copy`.
@@ -40,7 +41,7 @@ pub struct AllocTensor {
 /// ```mlir
 /// %owned = bufferization.clone %borrowed : memref<?xf32> to memref<?xf32>
 /// ```
-#[op("bufferization.clone", format = "$input attr-dict `:` type($input) `to` type($output)")]
+#[op("bufferization.clone", format = "$input attr-dict `:` type($input) `to` type($output)", fold = fold::clone, canonicalize(canonicalize::needless_clone))]
 pub struct CloneBuffer {
     #[reads]
     input: Operand<AnyMemRef>,
@@ -62,7 +63,15 @@ pub struct CloneBuffer {
     format = "(` ` `` `(` $memrefs^ `:` type($memrefs) `)` `if` ` ` `(` $conditions `)`)?
         (`retain` ` ` `(` $retained^ `:` type($retained) `)`)? attr-dict",
     infer = verify::dealloc_types,
-    verify = verify::dealloc
+    verify = verify::dealloc,
+    canonicalize(
+        canonicalize::repeated_memrefs,
+        canonicalize::repeated_retained,
+        canonicalize::empty_dealloc,
+        canonicalize::never_freed,
+        canonicalize::base_of_allocation,
+        canonicalize::unused_allocations
+    )
 )]
 pub struct Dealloc {
     memrefs: Vec<Operand<AnyMemRef>>,
@@ -117,7 +126,14 @@ impl MemoryEffects for MaterializeInDestination {
     "bufferization.to_buffer",
     traits(Pure),
     format = "$tensor (`read_only` $read_only^)? attr-dict `:` type($tensor) `to` type($buffer)",
-    verify = verify::same_contents
+    verify = verify::same_contents,
+    fold = fold::to_buffer,
+    canonicalize(
+        canonicalize::to_buffer_of_cast,
+        canonicalize::to_buffer_of_to_tensor,
+        canonicalize::dim_of_to_buffer,
+        canonicalize::load_of_to_buffer
+    )
 )]
 pub struct ToBuffer {
     tensor: Operand<AnyTensor>,
@@ -134,7 +150,9 @@ pub struct ToBuffer {
 #[op(
     "bufferization.to_tensor",
     format = "$buffer (`restrict` $restrict^)? (`writable` $writable^)? attr-dict `:` type($buffer) `to` type($result)",
-    verify = verify::same_contents
+    verify = verify::same_contents,
+    fold = fold::to_tensor,
+    canonicalize(canonicalize::dim_of_to_tensor)
 )]
 pub struct ToTensor {
     #[reads]

@@ -12,6 +12,7 @@ mod verify;
 use stratir::prelude::*;
 pub use stratir_dialects::memref::{Mixed, Slice};
 
+pub(crate) use self::build::element_body;
 pub use self::ops::*;
 pub use self::sizes::{ResultSizes, result_sizes, size, sizes};
 

@@ -316,7 +316,7 @@ impl<'a> Bufferizer<'a> {
         if copy {
             return Ok(AllocTensor::build(self, ty, &[], Some(tensor), None));
         }
-        let model = tensor.defining_op(self).and_then(|op| op.interface::<dyn super::Bufferizable>(self));
+        let model = tensor.defining_op(self).and_then(|op| crate::bufferization::model_of(op, self));
         let result = tensor.index(self);
         let sizes = model.and_then(|model| model.dynamic_sizes_of(self, result)).unwrap_or_else(|| {
             let dynamic = (0..).zip(shape).filter(|&(_, size)| size == DYNAMIC);

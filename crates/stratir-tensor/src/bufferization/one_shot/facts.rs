@@ -128,7 +128,7 @@ impl Facts<'_> {
     }
 
     pub(super) fn model(&self, op: Op) -> Option<Box<dyn Bufferizable>> {
-        self.allows(op).then(|| op.interface::<dyn Bufferizable>(self))?
+        self.allows(op).then(|| crate::bufferization::model_of(op, self))?
     }
 
     // An op that says nothing about itself may read and write any operand, and give it back as any result.

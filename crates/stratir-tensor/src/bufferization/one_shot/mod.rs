@@ -4,6 +4,7 @@ mod analysis;
 mod bufferizer;
 mod conflicts;
 mod copies;
+mod empty_tensors;
 mod facts;
 mod functions;
 mod models;
@@ -20,12 +21,13 @@ use stratir_ir::interfaces::Function;
 use self::analysis::{Analysis, HEURISTICS};
 pub use self::bufferizer::Bufferizer;
 pub(crate) use self::bufferizer::{always_casts, cast_or_copy, dynamic_buffer, identity_buffer};
+pub use self::empty_tensors::{EliminateEmptyTensors, EmptyTensorToAllocTensor};
 pub use self::facts::Facts;
 use self::facts::Knowledge;
 pub(crate) use self::models::attach;
 pub use self::options::{LayoutChoice, OneShotBufferize};
 use self::report::Report;
-use super::{Alias, Bufferizable};
+use super::Alias;
 
 impl Pass for OneShotBufferize {
     fn run(&self, module: Op, ir: &mut Ir) -> Result<()> {

@@ -5,7 +5,7 @@ use stratir::prelude::*;
 use stratir_dialects::scf;
 use stratir_ir::{Dominance, deeper};
 
-use crate::bufferization::Bufferizable;
+use crate::bufferization::model_of;
 
 /// A number for each op, such that a definition comes before all that it dominates.
 #[derive(Default)]
@@ -86,13 +86,13 @@ fn position(ir: &Ir, region: Region) -> usize {
 
 /// Whether `region` may run more than once, as that of an op which says nothing about itself may.
 pub(super) fn is_repetitive(ir: &Ir, region: Region) -> bool {
-    let model = region.parent(ir).interface::<dyn Bufferizable>(ir);
+    let model = model_of(region.parent(ir), ir);
     model.is_none_or(|model| model.is_repetitive(ir, position(ir, region)))
 }
 
 pub(super) fn is_parallel(ir: &Ir, region: Region) -> bool {
     let op = region.parent(ir);
-    let model = op.interface::<dyn Bufferizable>(ir);
+    let model = model_of(op, ir);
     op.is::<scf::Parallel>(ir) || model.is_some_and(|model| model.is_parallel(ir, position(ir, region)))
 }
 
