@@ -2,8 +2,11 @@
 
 mod attributes;
 mod build;
+mod canonicalize;
+mod fold;
 mod infer;
 mod lower;
+mod lanes;
 mod ops;
 mod syntax;
 mod transfer;

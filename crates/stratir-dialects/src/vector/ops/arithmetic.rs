@@ -3,7 +3,8 @@ use stratir_ir::affine::AffineMap;
 
 use super::{ProperVector, element_of};
 use crate::arith::FastMath;
-use crate::vector::{CombiningKind, IteratorType, infer, syntax};
+use crate::vector::canonicalize::*;
+use crate::vector::{fold, CombiningKind, IteratorType, infer, syntax};
 
 /// `lhs * rhs + acc` in each lane, rounded once.
 #[op("vector.fma", traits(Pure, SameType, Elementwise), format = "$lhs `,` $rhs `,` $acc attr-dict `:` type($lhs)")]
@@ -28,7 +29,8 @@ pub struct Fma {
     "vector.contract",
     traits(Pure),
     parse = syntax::parse_contraction,
-    print = syntax::print_contraction
+    print = syntax::print_contraction,
+    canonicalize(absorb_addend)
 )]
 pub struct Contraction {
     lhs: Operand<ProperVector>,
@@ -74,7 +76,8 @@ pub struct OuterProduct {
     "vector.reduction",
     traits(Pure),
     format = "$kind `,` $vector (`,` $acc^)? (`fastmath` `` $fastmath^)? attr-dict
-        `:` type($vector) `into` type($dest)"
+        `:` type($vector) `into` type($dest)",
+    canonicalize(reduce_one_lane)
 )]
 pub struct Reduction {
     kind: Property<CombiningKind>,
@@ -95,7 +98,9 @@ pub struct Reduction {
 #[op(
     "vector.multi_reduction",
     traits(Pure),
-    format = "$kind `,` $source `,` $acc attr-dict $reduction_dims `:` type($source) `to` type($acc)"
+    format = "$kind `,` $source `,` $acc attr-dict $reduction_dims `:` type($source) `to` type($acc)",
+    fold = fold::multi_reduction,
+    canonicalize(reduce_unit_dimensions)
 )]
 pub struct MultiDimReduction {
     kind: Property<CombiningKind>,

@@ -2,7 +2,8 @@ use stratir::prelude::*;
 use stratir_ir::text::DynamicIndexList;
 
 use super::{FixedVector, FlatVector, ProperVector, element_of};
-use crate::vector::{infer, verify};
+use crate::vector::canonicalize::*;
+use crate::vector::{fold, infer, verify};
 
 /// The element of a vector at a position or, if the position is shorter than the rank, the smaller vector there.
 ///
@@ -17,7 +18,9 @@ use crate::vector::{infer, verify};
     traits(Pure),
     format = "$source `` custom<DynamicIndexList>($dynamic_position, $static_position) attr-dict
         `:` type($result) `from` type($source)",
-    verify = verify::extract
+    verify = verify::extract,
+    fold = fold::extract,
+    canonicalize(extract_of_broadcast, extract_of_mask, extract_all_of_shape_cast, extract_of_listed)
 )]
 pub struct Extract {
     source: Operand<AnyVector>,
@@ -36,7 +39,9 @@ pub struct Extract {
     traits(Pure),
     format = "$value_to_store `,` $dest custom<DynamicIndexList>($dynamic_position, $static_position) attr-dict
         `:` type($value_to_store) `into` type($dest)",
-    verify = verify::insert
+    verify = verify::insert,
+    fold = fold::insert,
+    canonicalize(insert_all, of_splats::<2>, list_inserts)
 )]
 pub struct Insert {
     value_to_store: Operand<AnyType>,
@@ -52,7 +57,13 @@ pub struct Insert {
 /// ```mlir
 /// %half = vector.extract_strided_slice %v {offsets = [4], sizes = [4], strides = [1]} : vector<8xf32> to vector<4xf32>
 /// ```
-#[op("vector.extract_strided_slice", traits(Pure), format = "$source attr-dict `:` type($source) `to` type($result)")]
+#[op(
+    "vector.extract_strided_slice",
+    traits(Pure),
+    format = "$source attr-dict `:` type($source) `to` type($result)",
+    fold = fold::extract_slice,
+    canonicalize(slice_of_mask, slice_of_broadcast, slice_to_extract)
+)]
 pub struct ExtractStridedSlice {
     source: Operand<ProperVector>,
     offsets: Property<ArrayOf<i64>>,
@@ -71,7 +82,9 @@ pub struct ExtractStridedSlice {
 #[op(
     "vector.insert_strided_slice",
     traits(Pure),
-    format = "$value_to_store `,` $dest attr-dict `:` type($value_to_store) `into` type($dest)"
+    format = "$value_to_store `,` $dest attr-dict `:` type($value_to_store) `into` type($dest)",
+    fold = fold::unchanged,
+    canonicalize(slice_into_same_splat, slice_put_back, slice_into_constant)
 )]
 pub struct InsertStridedSlice {
     value_to_store: Operand<ProperVector>,
@@ -113,7 +126,13 @@ pub struct ScalableInsert {
 /// ```mlir
 /// %v = vector.from_elements %a, %b, %c : vector<3xf32>
 /// ```
-#[op("vector.from_elements", traits(Pure), format = "$elements attr-dict `:` type($dest)")]
+#[op(
+    "vector.from_elements",
+    traits(Pure),
+    format = "$elements attr-dict `:` type($dest)",
+    fold = fold::from_elements,
+    canonicalize(list_of_one_value, list_of_extracts)
+)]
 pub struct FromElements {
     #[type_from(dest, element_of)]
     elements: Vec<Operand<AnyType>>,
@@ -125,7 +144,9 @@ pub struct FromElements {
     "vector.to_elements",
     traits(Pure),
     format = "$source attr-dict `:` type($source)",
-    infer = infer::to_elements
+    infer = infer::to_elements,
+    fold = fold::to_elements,
+    canonicalize(elements_of_broadcast)
 )]
 pub struct ToElements {
     source: Operand<AnyVector>,
@@ -137,7 +158,13 @@ pub struct ToElements {
 /// ```mlir
 /// %m = vector.broadcast %row : vector<8xf32> to vector<4x8xf32>
 /// ```
-#[op("vector.broadcast", traits(Pure), format = "$source attr-dict `:` type($source) `to` type($vector)")]
+#[op(
+    "vector.broadcast",
+    traits(Pure),
+    format = "$source attr-dict `:` type($source) `to` type($vector)",
+    fold = fold::broadcast,
+    canonicalize(merge_broadcasts)
+)]
 pub struct Broadcast {
     source: Operand<AnyType>,
     vector: Output<AnyVector>,
@@ -152,7 +179,9 @@ pub struct Broadcast {
     "vector.shuffle",
     traits(Pure),
     format = "$v1 `,` $v2 $mask attr-dict `:` type($v1) `,` type($v2)",
-    infer = infer::shuffle
+    infer = infer::shuffle,
+    fold = fold::shuffle,
+    canonicalize(of_splats::<2>, shuffle_to_interleave, shuffle_of_scalars)
 )]
 pub struct Shuffle {
     v1: Operand<FixedVector>,
@@ -191,7 +220,15 @@ pub struct Deinterleave {
 #[op(
     "vector.transpose",
     traits(Pure),
-    format = "$vector `,` $permutation attr-dict `:` type($vector) `to` type($result)"
+    format = "$vector `,` $permutation attr-dict `:` type($vector) `to` type($result)",
+    fold = fold::transpose,
+    canonicalize(
+        transpose_of_mask,
+        transpose_of_shape_cast,
+        merge_transposes,
+        transpose_of_listed,
+        transpose_of_broadcast
+    )
 )]
 pub struct Transpose {
     vector: Operand<AnyVector>,
@@ -200,7 +237,13 @@ pub struct Transpose {
 }
 
 /// The same elements, in the same row-major order, under another shape.
-#[op("vector.shape_cast", traits(Pure), format = "$source attr-dict `:` type($source) `to` type($result)")]
+#[op(
+    "vector.shape_cast",
+    traits(Pure),
+    format = "$source attr-dict `:` type($source) `to` type($result)",
+    fold = fold::shape_cast,
+    canonicalize(shape_cast_of_mask, shape_cast_of_broadcast, shape_cast_of_listed)
+)]
 pub struct ShapeCast {
     source: Operand<AnyVector>,
     result: Output<AnyVector>,
@@ -211,14 +254,24 @@ pub struct ShapeCast {
 /// ```mlir
 /// %bytes = vector.bitcast %v : vector<2x4xf32> to vector<2x16xi8>
 /// ```
-#[op("vector.bitcast", traits(Pure), format = "$source attr-dict `:` type($source) `to` type($result)")]
+#[op(
+    "vector.bitcast",
+    traits(Pure),
+    format = "$source attr-dict `:` type($source) `to` type($result)",
+    fold = fold::bitcast
+)]
 pub struct BitCast {
     source: Operand<AnyVector>,
     result: Output<AnyVector>,
 }
 
 /// The vector 0, 1, 2 and so on.
-#[op("vector.step", traits(Pure), format = "attr-dict `:` type($result)")]
+#[op(
+    "vector.step",
+    traits(Pure),
+    format = "attr-dict `:` type($result)",
+    canonicalize(compare_step)
+)]
 pub struct Step {
     result: Output<Of<FlatVector, Index>>,
 }

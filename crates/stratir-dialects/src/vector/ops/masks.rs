@@ -1,6 +1,8 @@
 use stratir::prelude::*;
 
 use super::MaskVector;
+use crate::vector::fold;
+use crate::vector::canonicalize::*;
 use crate::vector::syntax;
 
 /// A mask that is set where every index is below the given size.
@@ -10,7 +12,12 @@ use crate::vector::syntax;
 /// ```mlir
 /// %corner = vector.constant_mask [2, 3] : vector<4x8xi1>
 /// ```
-#[op("vector.constant_mask", traits(Pure), format = "$mask_dim_sizes attr-dict `:` type($result)")]
+#[op(
+    "vector.constant_mask",
+    traits(Pure),
+    format = "$mask_dim_sizes attr-dict `:` type($result)",
+    fold = fold::constant_mask
+)]
 pub struct ConstantMask {
     mask_dim_sizes: Property<Vec<i64>>,
     result: Output<Of<AnyVector, I1>>,
@@ -21,7 +28,12 @@ pub struct ConstantMask {
 /// ```mlir
 /// %tail = vector.create_mask %remaining : vector<8xi1>
 /// ```
-#[op("vector.create_mask", traits(Pure), format = "$operands attr-dict `:` type($result)")]
+#[op(
+    "vector.create_mask",
+    traits(Pure),
+    format = "$operands attr-dict `:` type($result)",
+    canonicalize(mask_of_constants)
+)]
 pub struct CreateMask {
     operands: Vec<Operand<Index>>,
     result: Output<Of<AnyVector, I1>>,
@@ -39,7 +51,8 @@ pub struct CreateMask {
     "vector.mask",
     traits(RecursiveEffects, ImplicitTerminator<Yield>, NoRegionArguments),
     parse = syntax::parse_mask,
-    print = syntax::print_mask
+    print = syntax::print_mask,
+    canonicalize(idle_mask)
 )]
 pub struct Mask {
     mask: Operand<MaskVector>,

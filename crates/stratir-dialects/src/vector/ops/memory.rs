@@ -3,7 +3,9 @@ use stratir_ir::affine::AffineMap;
 use stratir_ir::{Effect, EffectKind, Effects, MemoryEffects};
 
 use super::{FixedVector, MaskVector, ProperVector};
-use crate::vector::{syntax, verify};
+use crate::memref;
+use crate::vector::canonicalize::*;
+use crate::vector::{fold, syntax, verify};
 
 type Memory = Either<RankedMemRef, RankedTensor>;
 type Offsets = Of<ProperVector, Either<AnyInteger, Index>>;
@@ -16,7 +18,12 @@ type Offsets = Of<ProperVector, Either<AnyInteger, Index>>;
 /// ```mlir
 /// %v = vector.load %matrix[%i, %j] : memref<?x?xf32>, vector<8xf32>
 /// ```
-#[op("vector.load", format = "$base `[` $indices `]` attr-dict `:` type($base) `,` type($result)", verify = verify::load)]
+#[op(
+    "vector.load",
+    format = "$base `[` $indices `]` attr-dict `:` type($base) `,` type($result)",
+    verify = verify::load,
+    fold = memref::fold::casts
+)]
 pub struct Load {
     #[reads]
     base: Operand<RankedMemRef>,
@@ -37,7 +44,8 @@ pub struct Load {
 #[op(
     "vector.store",
     format = "$value_to_store `,` $base `[` $indices `]` attr-dict `:` type($base) `,` type($value_to_store)",
-    verify = verify::store
+    verify = verify::store,
+    fold = memref::fold::casts
 )]
 pub struct Store {
     value_to_store: Operand<AnyVector>,
@@ -59,7 +67,9 @@ pub struct Store {
 #[op(
     "vector.maskedload",
     format = "$base `[` $indices `]` `,` $mask `,` $pass_thru attr-dict
-        `:` type($base) `,` type($mask) `,` type($pass_thru) `into` type($result)"
+        `:` type($base) `,` type($mask) `,` type($pass_thru) `into` type($result)",
+    fold = memref::fold::casts,
+    canonicalize(load_with_uniform_mask)
 )]
 pub struct MaskedLoad {
     #[reads]
@@ -81,7 +91,9 @@ pub struct MaskedLoad {
 #[op(
     "vector.maskedstore",
     format = "$base `[` $indices `]` `,` $mask `,` $value_to_store attr-dict
-        `:` type($base) `,` type($mask) `,` type($value_to_store)"
+        `:` type($base) `,` type($mask) `,` type($value_to_store)",
+    fold = memref::fold::casts,
+    canonicalize(store_with_uniform_mask)
 )]
 pub struct MaskedStore {
     #[writes]
@@ -97,7 +109,8 @@ pub struct MaskedStore {
 #[op(
     "vector.expandload",
     format = "$base `[` $indices `]` `,` $mask `,` $pass_thru attr-dict
-        `:` type($base) `,` type($mask) `,` type($pass_thru) `into` type($result)"
+        `:` type($base) `,` type($mask) `,` type($pass_thru) `into` type($result)",
+    canonicalize(load_with_uniform_mask)
 )]
 pub struct ExpandLoad {
     #[reads]
@@ -115,7 +128,8 @@ pub struct ExpandLoad {
 #[op(
     "vector.compressstore",
     format = "$base `[` $indices `]` `,` $mask `,` $value_to_store attr-dict
-        `:` type($base) `,` type($mask) `,` type($value_to_store)"
+        `:` type($base) `,` type($mask) `,` type($value_to_store)",
+    canonicalize(store_with_uniform_mask)
 )]
 pub struct CompressStore {
     #[writes]
@@ -139,7 +153,8 @@ pub struct CompressStore {
     "vector.gather",
     interfaces(MemoryEffects),
     format = "$base `[` $offsets `]` `[` $indices `]` `,` $mask `,` $pass_thru attr-dict
-        `:` type($base) `,` type($indices) `,` type($mask) `,` type($pass_thru) `into` type($result)"
+        `:` type($base) `,` type($indices) `,` type($mask) `,` type($pass_thru) `into` type($result)",
+    canonicalize(load_with_uniform_mask, contiguous_gather)
 )]
 pub struct Gather {
     base: Operand<Memory>,
@@ -158,7 +173,8 @@ pub struct Gather {
     "vector.scatter",
     interfaces(MemoryEffects),
     format = "$base `[` $offsets `]` `[` $indices `]` `,` $mask `,` $value_to_store attr-dict
-        `:` type($base) `,` type($indices) `,` type($mask) `,` type($value_to_store) (`->` type($result)^)?"
+        `:` type($base) `,` type($indices) `,` type($mask) `,` type($value_to_store) (`->` type($result)^)?",
+    canonicalize(store_with_uniform_mask, contiguous_scatter)
 )]
 pub struct Scatter {
     base: Operand<Memory>,
@@ -185,7 +201,9 @@ pub struct Scatter {
     "vector.transfer_read",
     interfaces(MemoryEffects),
     parse = syntax::parse_transfer_read,
-    print = syntax::print_transfer_read
+    print = syntax::print_transfer_read,
+    fold = fold::transfer_read,
+    canonicalize(read_of_write)
 )]
 pub struct TransferRead {
     base: Operand<Memory>,
@@ -211,7 +229,9 @@ pub struct TransferRead {
     "vector.transfer_write",
     interfaces(MemoryEffects),
     parse = syntax::parse_transfer_write,
-    print = syntax::print_transfer_write
+    print = syntax::print_transfer_write,
+    fold = fold::transfer_write,
+    canonicalize(write_over_write)
 )]
 pub struct TransferWrite {
     value_to_store: Operand<AnyVector>,
