@@ -34,6 +34,7 @@ pub(super) enum Aliased {
 pub(super) struct Alias {
     key: Aliased,
     pub stem: &'static str,
+    /// Empty for one that was never sighted, whose body is written in its place.
     pub name: String,
     pub body: Text,
     /// One more than that of the deepest thing inside that holds an alias. Definitions are sorted by it.
@@ -214,6 +215,11 @@ impl Aliases {
             out.write_all(&text.text.as_bytes()[written..*offset])?;
             written = *offset;
             match hole {
+                Hole::Alias(alias) if self.all[*alias].name.is_empty() => {
+                    let body = std::mem::take(&mut self.all[*alias].body);
+                    crate::deeper(|| self.write(&body, out))?;
+                    self.all[*alias].body = body;
+                }
                 Hole::Alias(alias) => out.write_all(self.all[*alias].name.as_bytes())?,
                 Hole::Distinct(id) => {
                     let next = self.distinct_numbers.len();

@@ -152,7 +152,10 @@ impl<'a> Printer<'a> {
     /// Writes `%name: type`, its attributes, and its location if those are asked for.
     pub fn argument(&mut self, argument: Value, attributes: &Dictionary) {
         self.put((argument, ": ", argument.ty(self.ir())));
+        // As upstream, these attributes use the aliases that there are, and give rise to none.
+        let sighted = self.aliases.sightings.len();
         self.optional_dictionary(attributes);
+        self.aliases.sightings.truncate(sighted);
         if self.options.locations {
             let location = argument.location(self.ir());
             self.sight_location(location, false);
