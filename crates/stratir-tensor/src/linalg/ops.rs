@@ -48,7 +48,9 @@ structured_op! {
     ///   linalg.yield %sum : f32
     /// } -> tensor<4xf32>
     /// ```
-    Generic "linalg.generic" [parse = syntax::parse_generic, print = syntax::print_generic, names = syntax::name_generic] {
+    Generic "linalg.generic" [
+        parse = syntax::parse_generic, print = syntax::print_generic, names = syntax::name_generic
+    ] {
         inputs: Vec<Operand<AnyType>>,
         outputs: Vec<Operand<Container>>,
         indexing_maps: Property<ArrayOf<AffineMap>>,
@@ -69,7 +71,9 @@ structured_op! {
     /// ```mlir
     /// %sum = linalg.map { arith.addf } ins(%a, %b : tensor<8xf32>, tensor<8xf32>) outs(%empty : tensor<8xf32>)
     /// ```
-    Map "linalg.map" [parse = syntax::parse_map, print = syntax::print_map, verify = verify::map, names = syntax::name_in_and_init] {
+    Map "linalg.map" [
+        parse = syntax::parse_map, print = syntax::print_map, verify = verify::map, names = syntax::name_in_and_init
+    ] {
         inputs: Vec<Operand<Container>>,
         init: Operand<Container>,
         #[named("mapped")]
@@ -111,7 +115,9 @@ structured_op! {
 
 structured_op! {
     /// Copies the input with its dimensions reordered: dimension `i` of `init` is `permutation[i]` of the input.
-    Transpose "linalg.transpose" [parse = syntax::parse_transpose, print = syntax::print_transpose, verify = verify::transpose] {
+    Transpose "linalg.transpose" [
+        parse = syntax::parse_transpose, print = syntax::print_transpose, verify = verify::transpose
+    ] {
         input: Operand<Container>,
         init: Operand<Container>,
         permutation: Property<Vec<i64>>,
@@ -130,7 +136,9 @@ structured_op! {
 
 structured_op! {
     /// Repeats the input along the listed dimensions of `init`, which are those that the input lacks.
-    Broadcast "linalg.broadcast" [parse = syntax::parse_broadcast, print = syntax::print_broadcast, verify = verify::broadcast] {
+    Broadcast "linalg.broadcast" [
+        parse = syntax::parse_broadcast, print = syntax::print_broadcast, verify = verify::broadcast
+    ] {
         input: Operand<Container>,
         init: Operand<Container>,
         dimensions: Property<Vec<i64>>,
@@ -162,7 +170,9 @@ structured_op! {
 
 structured_op! {
     /// Adds products of two inputs to the output, summing over the loops that the output's map leaves out.
-    Contract "linalg.contract" [parse = syntax::parse_contract, print = syntax::print_contract, verify = verify::contract] {
+    Contract "linalg.contract" [
+        parse = syntax::parse_contract, print = syntax::print_contract, verify = verify::contract
+    ] {
         inputs: Vec<Operand<AnyType>>,
         outputs: Vec<Operand<Container>>,
         indexing_maps: Property<ArrayOf<AffineMap>>,
