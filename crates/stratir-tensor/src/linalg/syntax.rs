@@ -146,7 +146,7 @@ pub fn print_elementwise(op: Elementwise, ir: &Ir, printer: &mut Printer) {
 
 pub fn parse_contract(parser: &mut OpParser) -> Result<()> {
     if !parse_maps(parser)? {
-        return Err(parser.op_error("needs `indexing_maps = […]` before its operands"));
+        return Err(parser.error("expected `indexing_maps = […]` before the operands"));
     }
     parse_named(parser, Form { nest: "", body: Body::MultiplyAdd })
 }
