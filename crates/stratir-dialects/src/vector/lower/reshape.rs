@@ -129,10 +129,16 @@ pub fn extract_slice(op: ExtractStridedSlice, rewriter: &mut Rewriter) -> Rewrit
         shuffle(rewriter, source, source, first..first + count)
     } else {
         let blank = Blank::Zero.build(rewriter, result.ty(rewriter));
-        fill(rewriter, blank, count, |rewriter, index| {
-            let row = extract(rewriter, source, &[first + index]);
-            if offsets.len() == 1 { row } else { ExtractStridedSlice::at(rewriter, row, &offsets[1..], &sizes[1..]) }
-        })
+        let row_at = |rewriter: &mut Rewriter, index| extract(rewriter, source, &[first + index]);
+        if offsets.len() == 1 {
+            let rows: Values = (0..count).map(|index| row_at(rewriter, index)).collect();
+            fill(rewriter, blank, count, |_, index| rows[index as usize])
+        } else {
+            fill(rewriter, blank, count, |rewriter, index| {
+                let row = row_at(rewriter, index);
+                ExtractStridedSlice::at(rewriter, row, &offsets[1..], &sizes[1..])
+            })
+        }
     };
     rewriter.replace(op, [part])
 }

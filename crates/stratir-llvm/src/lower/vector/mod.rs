@@ -85,6 +85,10 @@ impl ConvertVectorToLlvm {
             .add(lanes::lower_step)
             .add(move |op, rewriter| lanes::lower_create_mask(op, rewriter, lane))
             .add(print::lower_print);
+        // A conversion folds only the ops that it has a pattern for, and these often fold away.
+        for kind in [vector::Transpose::definition(), vector::ShapeCast::definition()] {
+            patterns.add_for(kind, |_, rewriter| rewriter.decline("LLVM has nothing like it; see `vector-expand`"));
+        }
     }
 }
 
