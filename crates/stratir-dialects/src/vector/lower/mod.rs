@@ -156,7 +156,7 @@ impl Pass for VectorExpand {
         add(patterns, |op: CompressStore, rewriter| memory::flatten_packed(*op, rewriter));
         add(patterns, rows::extract_chosen);
         add(patterns, rows::insert_chosen);
-        rewrite(patterns, ir, op, |op, ir| op.dialect(ir) == "vector")
+        rewrite(patterns, ir, op, |op, ir| op.dialect(ir) == "vector" && !op.is::<Print>(ir))
     }
 }
 

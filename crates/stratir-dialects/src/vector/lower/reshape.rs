@@ -124,6 +124,9 @@ fn greatest_common_divisor(a: i64, b: i64) -> i64 {
 pub fn extract_slice(op: ExtractStridedSlice, rewriter: &mut Rewriter) -> Rewrite {
     let (source, result) = (op.source(rewriter), op.result(rewriter));
     let (offsets, sizes, ty) = (op.offsets(rewriter), op.sizes(rewriter), type_of(rewriter, result));
+    if source.ty(rewriter) == result.ty(rewriter) {
+        return rewriter.replace(op, [source]);
+    }
     let (first, count) = (*offsets.first()?, fixed_rows(&ty)?);
     let part = if offsets.len() == 1 && !ty.is_scalable() {
         shuffle(rewriter, source, source, first..first + count)

@@ -21,8 +21,8 @@ func.func @shapes(%m: vector<3x4xi32>, %one: index) {
   %f = vector.from_elements %e#1, %e#0, %e#0, %e#1 : vector<2x2xi32>
   vector.print %f : vector<2x2xi32>
   %x = vector.extract %m[%one, %one] : i32 from vector<3x4xi32>
-  %y = vector.insert %x, %f[%one, 0] : i32 into vector<2x2xi32>
-  %z = vector.insert %x, %y[0, %one] : i32 into vector<2x2xi32>
+  %y = vector.insert %x, %f[%one, %one] : i32 into vector<2x2xi32>
+  %z = vector.insert %e#1, %y[0, %one] : i32 into vector<2x2xi32>
   vector.print %z : vector<2x2xi32>
   return
 }
