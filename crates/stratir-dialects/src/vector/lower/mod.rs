@@ -80,6 +80,15 @@ impl Steps {
     }
 
     fn add_to(self, patterns: &mut Patterns, bound: masks::Bound) {
+        // What is known of masks must be used before they are taken apart.
+        patterns.add(canonicalize::mask_of_constants).add(canonicalize::slice_of_mask);
+        for load in [MaskedLoad::definition(), ExpandLoad::definition(), Gather::definition()] {
+            patterns.add_for(load, canonicalize::load_with_uniform_mask);
+        }
+        for store in [MaskedStore::definition(), CompressStore::definition(), Scatter::definition()] {
+            patterns.add_for(store, canonicalize::store_with_uniform_mask);
+        }
+        patterns.add(canonicalize::merge_transposes);
         add(patterns, move |op, rewriter| contract::contract(op, rewriter, self.contract));
         add(patterns, contract::outer_product);
         add(patterns, move |op, rewriter| reshape::transpose(op, rewriter, self.transpose));
