@@ -6,6 +6,7 @@ extern crate stratir_transform as stratir;
 pub mod bufferization;
 pub mod complex;
 pub mod linalg;
+mod recipe;
 pub mod tensor;
 pub mod tune;
 

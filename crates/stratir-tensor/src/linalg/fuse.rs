@@ -75,13 +75,13 @@ impl Parts {
     }
 
     /// Replaces the op by one that reads `new` in place of the input `at`, whose element `compute` then makes from
-    /// theirs. Declines if some loop would be left with no operand to tell its size.
+    /// theirs, if the body uses it. Declines if some loop would be left with no operand to tell its size.
     fn substitute(
         &self,
         rewriter: &mut Rewriter,
         at: usize,
         new: &[Access],
-        compute: impl FnOnce(&mut Rewriter, &[Value]) -> Value,
+        compute: impl FnOnce(&mut Rewriter, &[Value]) -> Option<Value>,
     ) -> Rewrite {
         let operands = [&self.inputs[..at], new, &self.inputs[at + 1..], &self.outputs].concat();
         let (operands, maps): (Values, Vec<_>) = operands.into_iter().unzip();
@@ -94,7 +94,9 @@ impl Parts {
         let block = Op::region(*fused, rewriter, 0).add_block(rewriter, &elements);
         let mut arguments = block.arguments(rewriter).to_vec();
         let element = rewriter.in_block(block, |rewriter| compute(rewriter, &arguments[at..at + new.len()]));
-        arguments.splice(at..at + new.len(), [element]);
+        arguments.splice(at..at + new.len(), element);
+        let dropped = self.body.erase_arguments(rewriter, |position| position == at && element.is_none());
+        rewriter.check(dropped)?;
         self.body.inline_at(rewriter, InsertionPoint::End(block), &arguments);
         rewriter.replace_with(self.op, fused)
     }
@@ -140,7 +142,7 @@ fn fuse(consumer: &Parts, at: usize, profitable: bool, rewriter: &mut Rewriter) 
             let value = affine::Apply::build(rewriter, loops.slice(dim..dim + 1), &own);
             mapping.map(&op.results(rewriter), &[value]);
         }
-        mapping.value(yielded)
+        Some(mapping.value(yielded))
     })
 }
 
@@ -151,7 +153,7 @@ fn absorb(consumer: &Parts, at: usize, rewriter: &mut Rewriter) -> Rewrite {
     let (input, name) = (consumer.inputs[at].0, consumer.body.argument(rewriter, at));
     let filling = input.defined_by::<Fill>(rewriter).map(|fill| Op::operand(*fill, rewriter, 0));
     if let Some(filling) = filling.filter(|value| value.ty(rewriter) == name.ty(rewriter)) {
-        return consumer.substitute(rewriter, at, &[], |_, _| filling);
+        return consumer.substitute(rewriter, at, &[], |_, _| Some(filling));
     }
     let scalar = input.constant(rewriter).and_then(|constant| match constant.as_dense(rewriter) {
         Some(dense) => dense.splat_value(rewriter),
@@ -159,12 +161,12 @@ fn absorb(consumer: &Parts, at: usize, rewriter: &mut Rewriter) -> Rewrite {
     });
     let is_number = |it: &Attribute| it.as_integer(rewriter).is_some() || it.as_float(rewriter).is_some();
     if let Some(scalar) = scalar.filter(|it| is_number(it) && it.ty(rewriter) == Some(name.ty(rewriter))) {
-        return consumer.substitute(rewriter, at, &[], |rewriter, _| arith::Constant::build(rewriter, scalar));
+        return consumer.substitute(rewriter, at, &[], |rewriter, _| Some(arith::Constant::build(rewriter, scalar)));
     }
     let twin = consumer.inputs[..at].iter().position(|other| *other == consumer.inputs[at]);
     (twin.is_some() || name.is_unused(rewriter)).then_some(())?;
     consumer.substitute(rewriter, at, &[], |rewriter, _| {
-        twin.map_or(name, |twin| rewriter.cursor().point.block(rewriter).argument(rewriter, twin))
+        twin.map(|twin| rewriter.cursor().point.block(rewriter).argument(rewriter, twin))
     })
 }
 

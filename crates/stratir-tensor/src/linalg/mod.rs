@@ -7,6 +7,7 @@ mod body;
 mod build;
 mod decompose;
 mod form;
+mod from_copies;
 mod from_elementwise;
 mod fuse;
 mod generalize;
@@ -21,6 +22,7 @@ use stratir::prelude::*;
 
 pub use self::attributes::*;
 pub use self::decompose::Decompose;
+pub use self::from_copies::ConvertStridedCopiesToLinalg;
 pub use self::from_elementwise::ConvertElementwiseToLinalg;
 pub use self::fuse::FuseElementwiseOps;
 pub use self::generalize::GeneralizeNamedOps;
@@ -52,7 +54,8 @@ pub use self::to_loops::{ConvertLinalgToAffineLoops, ConvertLinalgToLoops, Conve
         ..named::TABLE
     ),
     attributes(IteratorType, TypeFn, UnaryFn, BinaryFn, TernaryFn, ElementwiseKind),
-    passes(ConvertElementwiseToLinalg, FuseElementwiseOps, crate::tune::TileContractions, crate::tune::Vectorize, ConvertLinalgToAffineLoops, ConvertLinalgToLoops, ConvertLinalgToParallelLoops, Decompose, GeneralizeNamedOps),
+    passes(ConvertElementwiseToLinalg, ConvertStridedCopiesToLinalg, FuseElementwiseOps, crate::tune::TileContractions, crate::tune::Vectorize, ConvertLinalgToAffineLoops, ConvertLinalgToLoops, ConvertLinalgToParallelLoops, Decompose, GeneralizeNamedOps),
+    extensions(crate::recipe::RECIPE),
     constant = constant,
     inlinable
 )]

@@ -216,22 +216,27 @@ impl Contraction {
         let (Factor { buffer, cast }, terms) = (self.factors[COLUMN], self.terms_of(b, block, COLUMN));
         let (run, outer) = self.columns.split_last().expect("there is a column loop");
         let ((panel, lanes), whole) = (self.panel(b, block, column), Lanes::all(self.width));
+        let stride = run.strides[COLUMN];
         let copy = |b: &mut Builder, (from, read): (Mixed, Lanes), (to, written): (Mixed, Lanes)| {
+            let [read, written] = [read, written].map(|lanes| lanes.split(b, self.register));
             nest::walk(b, &terms, &[from, to], Vec::new(), &mut |b, offsets, nothing| {
-                let loaded = read.load(b, buffer, offsets[0], run.strides[COLUMN]);
-                let value = convert(b, cast, loaded, read);
-                written.store(b, value, block.packed, offsets[1]);
+                for (&(start, read), &(_, written)) in read.iter().zip(&written) {
+                    let (from, to) = (b.advance(offsets[0], start, stride), b.add(offsets[1], start));
+                    let loaded = read.load(b, buffer, from, stride);
+                    let value = convert(b, cast, loaded, read);
+                    written.store(b, value, block.packed, to);
+                }
                 nothing
             });
         };
         if outer.is_empty() {
-            let from = b.advance(block.offsets[COLUMN], column, run.strides[COLUMN]);
+            let from = b.advance(block.offsets[COLUMN], column, stride);
             return copy(b, (from, lanes), (panel, whole));
         }
         b.if_less(lanes.used, whole.used, Vec::new(), &mut |b, nothing| {
-            let zero = arith::Constant::zero(b, whole.ty(b, lanes::element(b, block.packed)));
-            let end = b.advance(panel, block.depth, self.width);
-            b.each((panel, end, whole.used), &mut |b, at| whole.store(b, zero, block.packed, at));
+            let (register, end) = (Lanes::all(self.register), b.advance(panel, block.depth, self.width));
+            let zero = arith::Constant::zero(b, register.ty(b, lanes::element(b, block.packed)));
+            b.each((panel, end, register.used), &mut |b, at| register.store(b, zero, block.packed, at));
             nothing
         });
         // The columns are evenly spaced only within each round of the outer loops, such as a row of an image.
@@ -244,7 +249,7 @@ impl Contraction {
             let (start, end) = (b.max(run_start, column), b.min(run_end, end));
             let (skipped, lane) = (b.sub(start, run_start), b.sub(start, column));
             let from = nest::locate(b, outer, &block.offsets, round)[COLUMN];
-            let (from, to) = (b.advance(from, skipped, run.strides[COLUMN]), b.add(panel, lane));
+            let (from, to) = (b.advance(from, skipped, stride), b.add(panel, lane));
             let lanes = Lanes { width, used: b.sub(end, start) };
             copy(b, (from, lanes), (to, lanes));
         });
@@ -262,20 +267,30 @@ impl Contraction {
         let rows: Vec<_> = rows.collect();
         let (Factor { buffer, cast }, terms) = (self.factors[ROW], self.terms_of(b, block, ROW));
         b.each(block.panels, &mut |b, column| {
-            let ((panel, lanes), whole) = (self.panel(b, block, column), Lanes::all(self.width));
-            let places: Vec<_> = rows.iter().map(|row| b.add(row[OUTPUT], column)).collect();
-            let sums = places.iter().map(|&place| lanes.load(b, self.output, place, Static(1))).collect();
-            let sums = nest::walk(b, &terms, &[Static(0), panel], sums, &mut |b, offsets, sums| {
-                let columns = whole.load(b, block.packed, offsets[1], Static(1));
-                let sums = rows.iter().zip(sums).map(|(row, sum)| {
+            let ((panel, lanes), register) = (self.panel(b, block, column), Lanes::all(self.register));
+            let (pieces, mut places) = (lanes.split(b, self.register), Vec::new());
+            for row in &rows {
+                let first = b.add(row[OUTPUT], column);
+                places.extend(pieces.iter().map(|&(start, lanes)| (b.add(first, start), lanes)));
+            }
+            let sums = places.iter().map(|&(place, lanes)| lanes.load(b, self.output, place, Static(1))).collect();
+            let sums = nest::walk(b, &terms, &[Static(0), panel], sums, &mut |b, offsets, mut sums| {
+                let columns = pieces.iter().map(|&(start, _)| {
+                    let place = b.add(offsets[1], start);
+                    register.load(b, block.packed, place, Static(1))
+                });
+                let columns: Vec<_> = columns.collect();
+                for (row, sums) in rows.iter().zip(sums.chunks_mut(columns.len())) {
                     let place = b.add(row[ROW], offsets[0]);
                     let element = lanes::load_one(b, buffer, place);
-                    let factor = convert(b, cast, element, whole);
-                    multiply_add(b, factor, columns, sum)
-                });
-                sums.collect()
+                    let factor = convert(b, cast, element, register);
+                    for (sum, &columns) in sums.iter_mut().zip(&columns) {
+                        *sum = multiply_add(b, factor, columns, *sum);
+                    }
+                }
+                sums
             });
-            places.into_iter().zip(sums).for_each(|(place, sum)| lanes.store(b, sum, self.output, place));
+            places.into_iter().zip(sums).for_each(|((place, lanes), sum)| lanes.store(b, sum, self.output, place));
         });
     }
 }

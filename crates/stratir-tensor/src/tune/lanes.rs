@@ -4,12 +4,12 @@ use stratir::prelude::*;
 use stratir_dialects::memref::Mixed::{self, Static};
 use stratir_dialects::{arith, memref, vector};
 
-use super::index::Indices;
+use super::index::{Indices, round_up};
 
 /// Up to this stride, loading all that lies between and picking from it beats a gather.
 pub(super) const DENSE_STRIDE: i64 = 4;
 
-/// The width of a vector, and how many of its first lanes stand for something.
+/// The width of a vector, and how many of its first lanes stand for something. That count may lie outside the width.
 #[derive(Clone, Copy)]
 pub(super) struct Lanes {
     pub width: i64,
@@ -26,7 +26,13 @@ impl Lanes {
     }
 
     pub fn is_full(self) -> bool {
-        self.used == Static(self.width)
+        matches!(self.used, Static(used) if used >= self.width)
+    }
+
+    /// The lanes in pieces of one register, each with where it starts. LLVM keeps a vector of three in memory.
+    pub fn split(self, b: &mut Builder, register: i64) -> Vec<(i64, Self)> {
+        let starts = (0..self.width).step_by(register as usize);
+        starts.map(|start| (start, Self { width: register, used: b.sub(self.used, start) })).collect()
     }
 
     pub fn mask(self, b: &mut Builder) -> Value {
@@ -56,7 +62,8 @@ impl Lanes {
                 vector::MaskedLoad::build(b, buffer, &at, mask, zero)
             }
             Static(stride @ 2..=DENSE_STRIDE) => {
-                let span = Self { width: self.width * stride, used: b.advance(1 - stride, self.used, stride) };
+                let used = b.min(self.used, self.width);
+                let span = Self { width: self.width * round_up(stride, 2), used: b.advance(1 - stride, used, stride) };
                 let span = span.load(b, buffer, offset, Static(1));
                 let picks: Vec<i64> = (0..self.width).map(|lane| lane * stride).collect();
                 vector::Shuffle::build(b, span, span, picks)

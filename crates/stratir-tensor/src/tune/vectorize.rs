@@ -74,7 +74,10 @@ impl Plan {
         let (along, it) = candidates.min_by_key(|(_, it)| cost(&nest, it, register))?;
         let reduces = nest.loops.iter().any(|it| it.reduces);
         let widest = if reduces { register * ACCUMULATORS } else { register };
-        let width = known(it.size).map_or(widest, |size| round_up(size.max(1), register).min(widest));
+        let width = known(it.size).map_or(widest, |size| {
+            let fitting = [register, 2 * register].into_iter().find(|&width| size <= width);
+            fitting.unwrap_or(widest).min(widest)
+        });
         let combiners = combiners.filter(|_| it.reduces).unwrap_or_default();
         Some(Self { nest, along, width, combiners })
     }
