@@ -65,7 +65,8 @@ pub fn dim_of_to_buffer(op: ToBuffer, rewriter: &mut Rewriter) -> Rewrite {
 
 /// Reads the tensor, if nothing writes to its buffer.
 pub fn load_of_to_buffer(op: ToBuffer, rewriter: &mut Rewriter) -> Rewrite {
-    op.read_only(rewriter).then_some(())?;
+    let only_reads = |user: Op| user.is::<memref::Load>(rewriter) || user.is::<memref::Dim>(rewriter);
+    (op.read_only(rewriter) || op.buffer(rewriter).users(rewriter).all(only_reads)).then_some(())?;
     replace_users(rewriter, op.buffer(rewriter), |load: memref::Load, rewriter| {
         Some(tensor::Extract::build(rewriter, op.tensor(rewriter), &load.indices(rewriter)))
     })
@@ -98,7 +99,7 @@ fn frees(op: Op, ir: &Ir, memref: Option<Value>) -> bool {
         .any(|effect| effect.kind == EffectKind::Free && (memref.is_none() || effect.on == memref))
 }
 
-/// Removes a clone along with the earlier of the ops that free it and its source, if that is in the same block.
+/// Removes a clone along with the op that frees it or its source, if just one of those is in the same block.
 pub fn needless_clone(op: CloneBuffer, rewriter: &mut Rewriter) -> Rewrite {
     if op.is_unused(rewriter) {
         return rewriter.erase(op);
@@ -120,13 +121,13 @@ pub fn needless_clone(op: CloneBuffer, rewriter: &mut Rewriter) -> Rewrite {
         candidates.extend(all.next().filter(|free| free.block(ir) == op.block(ir) && free.result_count(ir) == 0));
         all.next().is_none().then_some(())?;
     }
-    let first = candidates.into_iter().reduce(|a, b| if a.is_before(ir, b) { a } else { b })?;
+    let [free] = candidates[..] else { return None };
     // Another free on the way may be of the source, under another name.
     let next_free = std::iter::successors(op.next(ir), |op| op.next(ir)).find(|&op| frees(op, ir, None));
-    (next_free == Some(first)).then_some(())?;
+    (next_free == Some(free)).then_some(())?;
     let source = memref::Cast::if_needed(rewriter, ty, source);
     rewriter.replace(op, [source])?;
-    rewriter.erase(first)
+    rewriter.erase(free)
 }
 
 fn entries(op: Dealloc, ir: &Ir) -> Vec<(Value, Value)> {

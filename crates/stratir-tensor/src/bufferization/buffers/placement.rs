@@ -128,7 +128,9 @@ impl Pass for PromoteBuffersToStack {
         allocs.into_iter().try_for_each(|op| {
             let b = &mut Builder::before(ir, *op);
             let new = Alloca::create(b, op.memref(b).ty(b), &op.dynamic_sizes(b), &op.symbol_operands(b));
+            let attributes = op.attributes(b).clone();
             new.set_alignment(b, op.alignment(b));
+            new.set_attributes(b, attributes);
             op.replace(b, &[new.memref(b)])
         })
     }

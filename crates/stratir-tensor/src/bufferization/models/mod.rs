@@ -82,7 +82,9 @@ fn same_on_buffers(model: &dyn Bufferizable, b: &mut Bufferizer) -> Result<()> {
     state.operands = b.buffers(&state.operands)?;
     state.result_types.retain(|ty| !ty.is_tensor(b));
     let new = b.insert(&state);
-    new.swap_regions(b, op);
+    if state.regions > 0 {
+        new.swap_regions(b, op);
+    }
     let mut others = new.results(b).into_iter();
     let result = |result| model.destination(b, result).map(|operand| state.operands[operand]).or_else(|| others.next());
     let results: Values = (0..op.result_count(b)).filter_map(result).collect();

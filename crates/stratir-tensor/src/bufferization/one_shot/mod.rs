@@ -20,7 +20,7 @@ use stratir_ir::interfaces::Function;
 
 use self::analysis::{Analysis, HEURISTICS};
 pub use self::bufferizer::Bufferizer;
-pub(crate) use self::bufferizer::{always_casts, cast_or_copy, dynamic_buffer, identity_buffer};
+pub(crate) use self::bufferizer::{cast_or_copy, dynamic_buffer, identity_buffer};
 pub use self::empty_tensors::{EliminateEmptyTensors, EmptyTensorToAllocTensor};
 pub use self::facts::Facts;
 use self::facts::Knowledge;
