@@ -47,7 +47,7 @@ use stratir_transform::{Pipeline, Tuning};
 pub use self::engine::standalone::{Artifact, Emit, Standalone};
 pub use self::engine::{
     Argument, Arguments, Backend, Engine, Function, HostArgument, HostFunction, MemRefDescriptor, OptLevel, Options,
-    Results, Scalar, UnrankedMemRefDescriptor, View,
+    Results, Returned, Scalar, Tensor, UnrankedMemRefDescriptor, View,
 };
 #[doc(hidden)]
 pub use self::llvm::llvm_ir_text;

@@ -4,9 +4,10 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use smallvec::SmallVec;
-use stratir_ir::{Context, FunctionType, Result, StridedLayout, Type};
+use stratir_ir::{Context, FunctionType, Result, StridedLayout, Type, Types};
 
 use super::signature::{Header, RustSignature, lowers_to};
+use super::tensor::Unpacker;
 use super::value::{Argument, Arguments, Kind, Machine, Results, Scalar, Slot, each_arity};
 use super::view::Geometry;
 use super::wrapper::{self, Wrapper};
@@ -50,7 +51,7 @@ macro_rules! call {
                 let mut frame = Frame::new(&self.callee);
                 $($ty::pack($value, &mut frame)?;)*
                 // SAFETY: the frame has the arguments that look-up checked, and the caller vouches for the code.
-                Ok(R::unpack(unsafe { frame.call(R::KINDS.len()) }))
+                Ok(R::unpack(&mut unsafe { frame.call() }))
             }
         }
     };
@@ -70,6 +71,9 @@ struct Callee<'e> {
     engine: &'e Engine,
     header: &'e Header,
     wrapper: Wrapper,
+    /// The arguments, with memrefs for tensors.
+    passed: Types,
+    result_slots: usize,
     /// For each argument that is a ranked memref.
     layouts: Vec<Option<StridedLayout>>,
 }
@@ -89,13 +93,15 @@ impl<'e> Callee<'e> {
             kinds.iter().zip(types).flat_map(|(&kind, &ty)| scalars(context, kind, ty)).collect()
         };
         let lowered = &export.lowered;
+        let results = wrapper::leaves(context, &lowered.results).unwrap_or_default();
         let agrees = lowers_to(context, &lowered.inputs, expand(rust.inputs, &written.inputs))
-            && lowers_to(context, &lowered.results, expand(rust.results, &written.results));
+            && lowers_to(context, &results, expand(rust.results, &written.results));
         let Some(wrapper) = export.wrapper.filter(|_| agrees) else {
             return Err(mismatch(format!("it lowers to `{}`", lowered.clone().intern(context).display(context))));
         };
-        let layouts = written.inputs.iter().map(|ty| ty.as_memref(context)?.strided_layout(context)).collect();
-        Ok(Self { engine, header, wrapper, layouts })
+        let passed = header.with_buffers(context).ty.inputs;
+        let layouts = passed.iter().map(|ty| ty.as_memref(context)?.strided_layout(context)).collect();
+        Ok(Self { engine, header, wrapper, passed, result_slots: results.len(), layouts })
     }
 }
 
@@ -131,14 +137,14 @@ impl<'a> Frame<'a> {
     }
 
     pub(super) fn push_memref(&mut self, data: Slot, geometry: &Geometry) -> Result<()> {
-        let (Callee { engine, header, layouts, .. }, index) = (self.callee, self.argument);
+        let (Callee { engine, header, passed, layouts, .. }, index) = (self.callee, self.argument);
         let (context, ty) = (&engine.context, header.ty.inputs[index]);
         let refuse = |fault: String| {
             let ty = ty.display(context);
             header.error(context, format_args!("takes `{ty}` as argument #{index}, but what it is given {fault}"))
         };
         let mut placement = geometry.place().map_err(refuse)?;
-        let ranked = ty.as_memref(context);
+        let ranked = passed[index].as_memref(context);
         if let Some(memref) = ranked {
             let layout = layouts[index].as_ref().ok_or_else(|| refuse("is strided, and that layout is not".into()))?;
             placement.fit(memref, layout).map_err(refuse)?;
@@ -158,12 +164,16 @@ impl<'a> Frame<'a> {
 
     /// # Safety
     ///
-    /// The frame must hold all of the callee's arguments, `results` must be the number of its results, and the
-    /// callee must be sound to run.
-    unsafe fn call(&mut self, results: usize) -> &[Slot] {
-        self.slots.resize(self.slots.len().max(results), Slot::default());
+    /// The frame must hold all of the callee's arguments, the callee must be sound to run, and its results must be
+    /// unpacked as the types that look-up checked.
+    #[inline]
+    unsafe fn call(&mut self) -> Unpacker<'_> {
+        let &Callee { engine, header, wrapper, result_slots, .. } = self.callee;
+        self.slots.resize(self.slots.len().max(result_slots), Slot::default());
         // SAFETY: the engine that holds the code is borrowed, and the caller vouches for the rest.
-        unsafe { self.callee.engine.invoke(self.callee.wrapper, &mut self.slots) };
-        &self.slots
+        unsafe {
+            engine.invoke(wrapper, &mut self.slots);
+            Unpacker::new(engine, &header.ty.results, &self.slots)
+        }
     }
 }

@@ -83,7 +83,7 @@ impl Host {
     /// Before lowering: checks the declaration `op`, and asks for the C interface if it needs that.
     pub fn prepare(self, ir: &mut Ir, op: Op, header: &Header) -> Result<()> {
         let Some(rust) = self.signature else { return Ok(()) };
-        let mut ty = header.ty.clone();
+        let mut ty = header.with_buffers(ir).ty;
         let returns_aggregate = ty.results.len() > 1 || ty.results.iter().any(|ty| ty.is_memref(ir));
         if returns_aggregate || ty.inputs.iter().any(|ty| ty.is_memref(ir)) {
             op.set_attribute(ir, "llvm.emit_c_interface", Attribute::UNIT);

@@ -6,7 +6,7 @@
 //! | `program`, `resolve`, `wrapper` | lowering and linking, the same for both back ends |
 //! | `code` | choosing and calling a back end |
 //! | `value`, `signature` | Rust types, and holding them against the IR's |
-//! | `function`, `view` | calls from Rust into compiled code |
+//! | `function`, `view`, `tensor` | calls from Rust into compiled code |
 //! | `host`, `descriptor` | calls from compiled code into Rust |
 //! | `standalone` | compiling to a file instead |
 
@@ -20,6 +20,7 @@ mod program;
 mod resolve;
 mod signature;
 pub(crate) mod standalone;
+mod tensor;
 mod thread_local;
 mod value;
 mod view;
@@ -38,12 +39,16 @@ pub use self::function::Function;
 pub use self::host::{HostArgument, HostFunction};
 pub use self::options::{Backend, OptLevel, Options};
 use self::program::{Entry, Program};
-use self::resolve::Resolver;
-use self::signature::Header;
-pub use self::value::{Argument, Arguments, Results, Scalar};
+use self::resolve::{Resolver, Source};
+pub(crate) use self::signature::Header;
+use self::tensor::Free;
+pub use self::tensor::Tensor;
+pub(crate) use self::tensor::set_writable;
+pub use self::value::{Argument, Arguments, Results, Returned, Scalar};
 pub(crate) use self::value::{Machine, Slot};
 pub use self::view::View;
 use self::wrapper::Wrapper;
+pub(crate) use self::wrapper::slot_count;
 use crate::symbols::SharedLibraries;
 
 /// A module compiled into this process. Dropping it runs the module's destructors and frees its code and globals.
@@ -57,6 +62,8 @@ pub struct Engine {
     destructors: Vec<Wrapper>,
     is_started: bool,
     may_print: bool,
+    /// The `free` that goes with the module's `malloc`.
+    free: Free,
     warnings: Vec<Diagnostic>,
     code: Code,
     /// Last, so that they are unloaded after the code that calls them.
@@ -69,7 +76,7 @@ pub(crate) struct Export {
     pub header: Header,
     /// With a struct of results taken apart.
     pub lowered: FunctionType,
-    /// Absent if the function takes or returns anything but scalars.
+    /// Absent if slots cannot hold what the function takes or returns.
     pub wrapper: Option<Wrapper>,
 }
 
@@ -96,7 +103,8 @@ impl Engine {
 
     /// Finds an exported function, and checks a Rust signature against the type that it had before lowering.
     ///
-    /// `A` is a tuple of [`Argument`]s, such as `(&[f32], i64)` or `(i32,)`, and `R` is `()`, a [`Scalar`] or a tuple.
+    /// `A` is a tuple of [`Argument`]s, such as `(&[f32], i64)` or `(i32,)`, and `R` is `()`, a [`Scalar`], a
+    /// [`Tensor`] or a tuple.
     pub fn function<A: Arguments, R: Results>(&self, name: &str) -> Result<Function<'_, A, R>> {
         Function::new(self, self.export(name)?)
     }
@@ -161,6 +169,13 @@ impl Engine {
                 });
             }
         }
+        let free = match resolver.find("free") {
+            // SAFETY: whatever supplies this name to the module's own calls has the type of C's function.
+            Some(Source::Host(host::Host { address, .. }) | Source::Library(address)) => unsafe {
+                mem::transmute::<*const (), Free>(ptr::with_exposed_provenance(address))
+            },
+            _ => libc::free,
+        };
         Ok(Self {
             context: ir.context().clone(),
             addresses,
@@ -170,6 +185,7 @@ impl Engine {
             destructors: destructors.iter().map(without_arguments).collect::<Result<_>>()?,
             is_started: false,
             may_print,
+            free,
             warnings,
             code,
             _libraries: resolver.into_libraries(),

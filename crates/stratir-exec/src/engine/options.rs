@@ -118,4 +118,9 @@ impl Options {
         self.exports.push(name.into());
         self
     }
+
+    pub(super) fn exports(&self, ir: &Ir, function: &super::Header) -> bool {
+        let name = function.name.as_str(ir);
+        if self.exports.is_empty() { function.is_public } else { self.exports.iter().any(|export| export == name) }
+    }
 }

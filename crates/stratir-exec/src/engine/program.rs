@@ -11,7 +11,7 @@ use stratir_transform::Tuning;
 use super::host::C_INTERFACE;
 use super::resolve::{Resolver, Source};
 use super::signature::Header;
-use super::{Options, ifunc, thread_local, wrapper};
+use super::{Options, ifunc, tensor, thread_local, wrapper};
 use crate::runtime;
 
 /// How many of a module's functions an error lists.
@@ -133,6 +133,12 @@ pub(super) fn read_headers(ir: &mut Ir, options: &Options) -> Result<HashMap<Nam
         };
         if let Some(host) = options.hosts.get(name).or_else(through_interface) {
             host.prepare(ir, *op, header)?;
+        }
+    }
+    // A tensor is a value, so whoever passes one from outside expects it to stay as it is.
+    for (op, header) in &functions {
+        if header.is_defined && options.exports(ir, header) {
+            tensor::set_writable(ir, *op, header, false);
         }
     }
     Ok(functions.into_iter().map(|(_, header)| (header.name, header)).collect())

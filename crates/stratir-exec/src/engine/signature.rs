@@ -28,6 +28,14 @@ impl Header {
         })
     }
 
+    /// The same, with each tensor as the memref that it is passed as.
+    pub fn with_buffers(&self, context: &Context) -> Self {
+        let mut header = self.clone();
+        let FunctionType { inputs, results } = &mut header.ty;
+        inputs.iter_mut().chain(results).for_each(|ty| *ty = super::tensor::as_passed(context, *ty));
+        header
+    }
+
     /// An error at the function. The message follows its name, so it starts with a verb.
     pub fn error(&self, context: &Context, message: impl Display) -> Diagnostic {
         Diagnostic::error(format!("@{} {message}", self.name.as_str(context))).at(context, self.location)

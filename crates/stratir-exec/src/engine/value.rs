@@ -8,6 +8,7 @@ use stratir_ir::{Context, Result, Signedness, Type, TypeKind};
 use stratir_llvm::dialect::Pointer;
 
 use super::function::Frame;
+use super::tensor::Unpacker;
 
 /// What a scalar is once it is lowered.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -52,6 +53,7 @@ pub enum Kind {
     Slice(ScalarKind),
     SliceMut(ScalarKind),
     View(ScalarKind),
+    Tensor(ScalarKind),
     /// A reference to a descriptor, with its rank if it has one.
     Descriptor(ScalarKind, Option<usize>),
 }
@@ -69,9 +71,11 @@ impl Kind {
             }
             Self::Slice(element) | Self::SliceMut(element) => (element, rank.is_none_or(|rank| rank == 1)),
             Self::View(element) => (element, true),
+            Self::Tensor(element) => (element, ty.as_tensor(context).is_some()),
             Self::Descriptor(element, own) => (element, own == rank),
         };
-        ty.is_memref(context) && rank_fits && ty.element(context).is_some_and(|ty| element.stands_for(context, ty))
+        let is_buffer = ty.is_memref(context) || ty.is_tensor(context);
+        is_buffer && rank_fits && ty.element(context).is_some_and(|ty| element.stands_for(context, ty))
     }
 }
 
@@ -82,6 +86,7 @@ impl fmt::Display for Kind {
             Self::Slice(element) => write!(f, "&[{}]", element.name),
             Self::SliceMut(element) => write!(f, "&mut [{}]", element.name),
             Self::View(element) => write!(f, "View<{}>", element.name),
+            Self::Tensor(element) => write!(f, "Tensor<{}>", element.name),
             Self::Descriptor(element, Some(rank)) => write!(f, "&MemRefDescriptor<{}, {rank}>", element.name),
             Self::Descriptor(element, None) => write!(f, "&UnrankedMemRefDescriptor<{}>", element.name),
         }
@@ -187,8 +192,8 @@ pointers! {
     *mut T, "*mut _";
 }
 
-/// An argument of a compiled function: a [`Scalar`], a slice for a memref of rank 1, or a [`View`](super::View) for
-/// one of any rank.
+/// An argument of a compiled function: a [`Scalar`], a slice for a memref or tensor of rank 1, or a
+/// [`View`](super::View) for one of any rank.
 pub trait Argument {
     /// The same type with another lifetime, so that each call borrows afresh.
     type Borrowed<'a>;
@@ -217,20 +222,37 @@ pub trait Arguments {
     const KINDS: &'static [Kind];
 }
 
-/// The results of a compiled function: `()`, a [`Scalar`], or a tuple of up to 16 scalars.
+/// One result of a compiled function: a [`Scalar`], or a [`Tensor`](super::Tensor) for a ranked tensor.
+pub trait Returned {
+    #[doc(hidden)]
+    const KIND: Kind;
+
+    #[doc(hidden)]
+    fn unpack(results: &mut Unpacker) -> Self;
+}
+
+impl<T: Scalar> Returned for T {
+    const KIND: Kind = Kind::Scalar(T::KIND);
+
+    fn unpack(results: &mut Unpacker) -> Self {
+        T::from_slot(results.take(1)[0])
+    }
+}
+
+/// The results of a compiled function: `()`, one that is [`Returned`], or a tuple of up to 16.
 pub trait Results {
     #[doc(hidden)]
     const KINDS: &'static [Kind];
 
     #[doc(hidden)]
-    fn unpack(slots: &[Slot]) -> Self;
+    fn unpack(results: &mut Unpacker) -> Self;
 }
 
-impl<T: Scalar> Results for T {
-    const KINDS: &'static [Kind] = &[Kind::Scalar(T::KIND)];
+impl<T: Returned> Results for T {
+    const KINDS: &'static [Kind] = &[T::KIND];
 
-    fn unpack(slots: &[Slot]) -> Self {
-        T::from_slot(slots[0])
+    fn unpack(results: &mut Unpacker) -> Self {
+        <T as Returned>::unpack(results)
     }
 }
 
@@ -256,12 +278,12 @@ macro_rules! tuple {
             const KINDS: &'static [Kind] = &[$($ty::KIND),*];
         }
 
-        impl<$($ty: Scalar),*> Results for ($($ty,)*) {
-            const KINDS: &'static [Kind] = &[$(Kind::Scalar($ty::KIND)),*];
+        impl<$($ty: Returned),*> Results for ($($ty,)*) {
+            const KINDS: &'static [Kind] = &[$($ty::KIND),*];
 
             #[allow(unused_variables, clippy::unused_unit, reason = "the empty tuple is one of these")]
-            fn unpack(slots: &[Slot]) -> Self {
-                ($($ty::from_slot(slots[$index]),)*)
+            fn unpack(results: &mut Unpacker) -> Self {
+                ($(<$ty as Returned>::unpack(results),)*)
             }
         }
     };

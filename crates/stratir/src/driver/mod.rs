@@ -7,6 +7,7 @@ mod expectations;
 mod io;
 mod migrate;
 mod new;
+mod npy;
 mod opt;
 mod run;
 mod translate;

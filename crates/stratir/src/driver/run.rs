@@ -1,15 +1,19 @@
 //! `stratir run`
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::num::NonZeroU32;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use clap::builder::{OsStringValueParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 
-use super::io::{Input, Output, Streams, Switch};
-use crate::exec::runner::Runner;
+use super::io::{self, Input, Output, Streams, Switch};
+use super::npy;
+use crate::exec::runner::{self, Entry, Outcome, Runner};
 use crate::exec::{Backend, OptLevel, Options};
-use crate::{Context, Result, Type};
+use crate::{Context, Diagnostic, Result, Type};
 
 #[derive(Args)]
 #[command(args_override_self = true)]
@@ -22,6 +26,12 @@ pub(super) struct Run {
     /// What that function returns, which is printed last [default: what its signature says]
     #[arg(long, value_name = "TYPE")]
     entry_point_result: Option<EntryResult>,
+    /// An argument of the function, by its name or its position, and the NumPy file that holds it
+    #[arg(long = "input", value_name = "NAME=FILE.npy", value_parser = OsStringValueParser::new().try_map(named_file))]
+    inputs: Vec<(String, PathBuf)>,
+    /// Write the results as DIR/0.npy, DIR/1.npy and so on, in place of printing them
+    #[arg(long, value_name = "DIR")]
+    output_dir: Option<PathBuf>,
     #[command(flatten)]
     compiler: Compiler,
     /// Print the passes that lower the program, as a `--pass-pipeline`, and stop
@@ -65,7 +75,9 @@ enum BackendName {
 
 impl Run {
     pub fn execute(self, context: &Context, streams: &mut Streams) -> Result<()> {
-        let ir = self.input.load(context)?;
+        let inputs = self.read_inputs()?;
+        let source = self.input.read(context)?;
+        let ir = io::parse(context, &source, 0..source.text().len())?;
         let options = self.compiler.options(cores());
         if self.print_pipeline {
             let pipeline = options.pipeline(&ir)?;
@@ -77,21 +89,53 @@ impl Run {
             EntryResult::I32 => &[Type::I32],
             EntryResult::I64 => &[Type::I64],
         });
-        let runner = Runner::new(ir, options, &self.entry, results)?;
+        let runner = Runner::new(ir, options, Entry { name: &self.entry, results, inputs, source: Some(&source) })?;
+        // Before the run, which may be long.
+        if let Some(folder) = &self.output_dir {
+            std::fs::create_dir_all(folder).map_err(|error| {
+                Diagnostic::error(format!("cannot make the folder `{}`: {error}", folder.display()))
+            })?;
+        }
         runner.warnings().iter().for_each(|warning| streams.report(warning));
         let outcome = runner.run(self.repeat.unwrap_or(NonZeroU32::MIN))?;
-        Output::standard().write(streams, |out| outcome.results.iter().try_for_each(|line| writeln!(out, "{line}")))?;
+        match &self.output_dir {
+            Some(folder) => save(&outcome, folder, streams)?,
+            None => Output::standard()
+                .write(streams, |out| outcome.results.iter().try_for_each(|it| writeln!(out, "{it}")))?,
+        }
         if self.repeat.is_some() {
             _ = writeln!(streams.errors, "median {} ms", milliseconds(median(outcome.times)));
         }
         Ok(())
     }
+
+    fn read_inputs(&self) -> Result<Vec<runner::Input>> {
+        let read = |(name, path): &(String, PathBuf)| {
+            Ok(runner::Input { name: name.clone(), origin: path.display().to_string(), array: npy::read(path)? })
+        };
+        self.inputs.iter().map(read).collect()
+    }
+}
+
+/// Splits at the first `=`.
+fn named_file(text: OsString) -> Result<(String, PathBuf), &'static str> {
+    let mut parts = text.as_bytes().splitn(2, |&byte| byte == b'=').filter(|part| !part.is_empty());
+    let (name, path) = parts.next().zip(parts.next()).ok_or("it must be an argument's name, `=` and a file")?;
+    Ok((String::from_utf8_lossy(name).into_owned(), OsStr::from_bytes(path).into()))
+}
+
+fn save(outcome: &Outcome, folder: &Path, streams: &mut Streams) -> Result<()> {
+    let results = outcome.results.iter().map(|result| &result.array).enumerate();
+    results.chain(outcome.updated.iter().map(|(position, array)| (*position, array))).try_for_each(|(number, array)| {
+        Output::file(&folder.join(format!("{number}.npy"))).write(streams, |out| npy::write(array, out))
+    })
 }
 
 impl Compiler {
     pub fn options(&self, default_threads: NonZeroU32) -> Options {
         let libraries = self.shared_libs.iter().filter(|path| !path.is_empty());
-        let mut options = libraries.fold(Options::new().threads(self.threads.unwrap_or(default_threads)), Options::shared_library);
+        let mut options =
+            libraries.fold(Options::new().threads(self.threads.unwrap_or(default_threads)), Options::shared_library);
         if let Some(level) = self.level {
             options = options.opt_level([OptLevel::O0, OptLevel::O1, OptLevel::O2, OptLevel::O3][usize::from(level)]);
         }

@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 
 use crate::backends;
 
-struct Ran {
+pub struct Ran {
     status: Option<i32>,
     out: String,
     errors: String,
@@ -22,23 +22,23 @@ fn stratir(words: &[&str], program: &str, configure: impl FnOnce(&mut Command) -
     Ran { status: done.status.code(), out: text(done.stdout), errors: text(done.stderr) }
 }
 
-fn run(flags: &[&str], program: &str) -> Ran {
+pub fn run(flags: &[&str], program: &str) -> Ran {
     stratir(&[&["run"], flags].concat(), program, |command| command)
 }
 
-fn on_each_backend(flags: &[&str], program: &str) -> impl Iterator<Item = Ran> {
+pub fn on_each_backend(flags: &[&str], program: &str) -> impl Iterator<Item = Ran> {
     let flag = |backend| format!("--backend={backend:?}").to_lowercase();
     backends().iter().map(move |backend| run(&[flags, &[&flag(backend)]].concat(), program))
 }
 
 impl Ran {
     #[track_caller]
-    fn printed(&self, out: &str) {
+    pub fn printed(&self, out: &str) {
         assert_eq!((self.status, &*self.out), (Some(0), out), "{}", self.errors);
     }
 
     #[track_caller]
-    fn failed(&self, status: i32, part: &str) {
+    pub fn failed(&self, status: i32, part: &str) {
         assert!(self.status == Some(status) && self.errors.contains(part), "{:?}: {}", self.status, self.errors);
     }
 }
@@ -73,7 +73,7 @@ fn a_wrong_entry_is_refused_before_anything_runs() {
         (&["--entry-point-result=void"], "`--entry-point-result` is `void`"),
         (&["-e", "mian"], "did you mean `main`?"),
         (&["-e", "entry"], "its functions: @main, @f"),
-        (&["-e=f"], "an entry function takes no arguments"),
+        (&["-e=f"], "the argument `x: i32` of @f has no input"),
         (&["-e", "g"], "@g is declared, but not defined"),
     ] {
         let ran = run(flags, &program);

@@ -3,11 +3,14 @@
 #![allow(unsafe_code, reason = "running compiled code is unsafe")]
 #![allow(clippy::undocumented_unsafe_blocks, reason = "each runs the small program just above it")]
 
+mod arrays;
 mod building;
 mod calls;
 mod command;
 mod hosts;
 mod linking;
+mod tensors;
+mod threads;
 
 use std::sync::LazyLock;
 

@@ -29,9 +29,18 @@ pub(super) fn write(unit: &Unit) -> String {
         let lowered = Header::of(*function, ir).expect("it is a function");
         let name = lowered.name.as_str(ir);
         let wrapped = name.strip_prefix(C_INTERFACE).and_then(|name| unit.headers.get(&Name::new(ir, name)));
-        let declaration = match (unit.headers.get(&lowered.name), wrapped) {
+        let own = unit.headers.get(&lowered.name);
+        let returns_tensor = |written: &Header| written.ty.results.iter().any(|ty| ty.is_tensor(ir));
+        if own.is_some_and(returns_tensor) && is_identifier(name) {
+            continue;
+        } else if wrapped.is_some_and(returns_tensor) {
+            functions += "/* The caller frees each result's `allocated`. */\n";
+        }
+        let declaration = match (own, wrapped) {
             _ if !is_identifier(name) => Err("C cannot spell its name"),
-            (None, Some(written)) => writer.c_form(name, written, &lowered).ok_or("it has a type that C lacks"),
+            (None, Some(written)) => {
+                writer.c_form(name, &written.with_buffers(ir), &lowered).ok_or("it has a type that C lacks")
+            }
             (written, _) => (writer.plain(name, written.unwrap_or(&lowered), &lowered, function.ty(ir).is_variadic))
                 .ok_or("C cannot pass its types by value; see `llvm.emit_c_interface`"),
         };

@@ -25,7 +25,8 @@ pub(super) struct Unit {
 }
 
 impl Unit {
-    pub fn library(ir: Ir, options: &Options, tuning: &Tuning) -> Result<Self> {
+    pub fn library(mut ir: Ir, options: &Options, tuning: &Tuning) -> Result<Self> {
+        request_c_forms(&mut ir, options);
         let mut unit = Self::lower(ir, options, tuning)?;
         let (ir, symbols) = (&unit.ir, SymbolTable::new(&unit.ir, unit.ir.root()));
         let c_form = |name: Name| Name::new(ir, &format!("{C_INTERFACE}{}", name.as_str(ir)));
@@ -133,6 +134,17 @@ impl Unit {
             extend_boolean_result(ir, function);
         }
         Ok(self)
+    }
+}
+
+/// Gives each exported function on tensors the form that C can call.
+fn request_c_forms(ir: &mut Ir, options: &Options) {
+    for op in ir.body().ops(ir).collect::<Vec<_>>() {
+        if let Some(header) = Header::of(op, ir).filter(|header| header.is_defined && options.exports(ir, header))
+            && header.ty.inputs.iter().chain(&header.ty.results).any(|ty| ty.is_tensor(ir))
+        {
+            op.set_attribute(ir, "llvm.emit_c_interface", Attribute::UNIT);
+        }
     }
 }
 
