@@ -11,6 +11,7 @@ mod hosts;
 mod linking;
 mod tensors;
 mod threads;
+mod tuned;
 
 use std::sync::LazyLock;
 
