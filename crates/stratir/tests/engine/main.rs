@@ -7,6 +7,7 @@ mod arrays;
 mod building;
 mod calls;
 mod command;
+mod deallocation;
 mod hosts;
 mod linking;
 mod tensors;
