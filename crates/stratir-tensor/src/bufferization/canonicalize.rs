@@ -108,7 +108,9 @@ pub fn needless_clone(op: CloneBuffer, rewriter: &mut Rewriter) -> Rewrite {
     let (source, ty) = (op.input(ir), op.output(ir).ty(ir));
     is_castable(ir, source.ty(ir), ty).then_some(())?;
     let viewed = |view: &Value| {
-        let maker = view.defining_op(ir).filter(|maker| maker.dialect(ir) == "memref" && maker.is_effect_free(ir))?;
+        let maker = view.defining_op(ir).filter(|maker| {
+            maker.is::<memref::Reshape>(ir) || maker.dialect(ir) == "memref" && maker.is_effect_free(ir)
+        })?;
         maker
             .operands(ir)
             .first()

@@ -8,6 +8,7 @@ use stratir_llvm::dlti::DataLayout;
 
 use super::aliases::Aliases;
 use super::flow::{ancestor_in, is_sequential_loop, runs_once};
+use crate::bufferization::{Dealloc, MANUAL_DEALLOCATION};
 
 /// Moves each allocation up to the block that dominates all that its buffer flows into, but out of no loop.
 #[pass("buffer-hoisting", on = Func)]
@@ -33,12 +34,13 @@ impl Pass for BufferLoopHoisting {
     }
 }
 
-fn is_freed(ir: &Ir, memrefs: &[Value]) -> bool {
+/// Whether the program frees the buffer that `op` allocates, or says that it will.
+fn is_freed(op: Op, ir: &Ir, memrefs: &[Value]) -> bool {
+    if op.attribute(ir, MANUAL_DEALLOCATION).is_some() {
+        return true;
+    }
     let frees = |user: Op| user.effects(ir).into_iter().flatten().any(|effect| effect.kind == EffectKind::Free);
-    memrefs
-        .iter()
-        .flat_map(|memref| memref.users(ir))
-        .any(|user| frees(user) || user.is::<crate::bufferization::Dealloc>(ir))
+    memrefs.iter().flat_map(|memref| memref.users(ir)).any(|user| frees(user) || user.is::<Dealloc>(ir))
 }
 
 fn hoist(function: Op, ir: &mut Ir, out_of_loops: bool) {
@@ -48,7 +50,7 @@ fn hoist(function: Op, ir: &mut Ir, out_of_loops: bool) {
             continue;
         }
         let memrefs = aliases.downstream(op.result(ir, 0));
-        if !is_freed(ir, &memrefs)
+        if !is_freed(op, ir, &memrefs)
             && let Some(before) = hoisted(op, &memrefs, out_of_loops, ir, &mut dominance)
         {
             op.move_to(ir, InsertionPoint::Before(before));
@@ -122,7 +124,7 @@ impl Pass for PromoteBuffersToStack {
         allocs.retain(|&op| {
             self.is_small(op, &layout, ir) && {
                 let memrefs = aliases.downstream(op.memref(ir));
-                !is_freed(ir, &memrefs) && stays_in_scope(*op, &memrefs, ir)
+                !is_freed(*op, ir, &memrefs) && stays_in_scope(*op, &memrefs, ir)
             }
         });
         allocs.into_iter().try_for_each(|op| {
