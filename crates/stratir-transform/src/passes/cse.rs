@@ -17,6 +17,8 @@ impl Pass for Cse {
         super::for_each_scope(ir, op, &|ir, scope| {
             let mut eliminator = Eliminator::default();
             scope.regions(ir).into_iter().try_for_each(|region| eliminator.region(ir, region))?;
+            // Some went with an op that was merged.
+            eliminator.dead.retain(|op| op.is_live(ir));
             eliminator.dead.into_iter().rev().try_for_each(|op| op.erase(ir))
         })
     }
@@ -84,15 +86,17 @@ impl Eliminator {
             {
                 epoch = self.next_epoch();
             }
-            if op.region_count(ir) == 0 {
-                if only_reads && !op.has::<Terminator>(ir) {
-                    self.merge(ir, op, if reads { epoch } else { 0 })?;
+            if op.region_count(ir) > 0 {
+                if op.has::<IsolatedFromAbove>(ir) {
+                    continue;
                 }
-            } else if !op.has::<IsolatedFromAbove>(ir) {
                 // An unregistered op may be isolated for all that is known, so nothing from outside is offered.
                 let outer = (!op.is_registered(ir)).then(|| std::mem::take(&mut self.known));
                 op.regions(ir).into_iter().try_for_each(|region| deeper(|| self.region(ir, region)))?;
                 self.known = outer.unwrap_or_else(|| std::mem::take(&mut self.known));
+            }
+            if only_reads && !op.has::<Terminator>(ir) {
+                self.merge(ir, op, if reads { epoch } else { 0 })?;
             }
         }
         Ok(())
@@ -122,15 +126,55 @@ fn hash_of(ir: &Ir, op: Op, epoch: usize) -> u64 {
     let operands = op.operands(ir).iter().fold(0u64, |sum, operand| sum.wrapping_add(state.hash_one(operand)));
     (op.definition(ir), operands, op.result_types(ir), op.attributes(ir), epoch).hash(&mut hasher);
     op.properties(ir).for_each(|(_, value)| value.hash(&mut hasher));
+    if op.region_count(ir) > 0 {
+        hash_regions(ir, op, &mut hasher);
+    }
     hasher.finish()
 }
 
-fn are_equal(ir: &Ir, a: Op, b: Op) -> bool {
-    let (left, right) = (a.operands(ir), b.operands(ir));
+/// Hashes the first ops inside `op`, and what they use from outside. The limit keeps deep nests linear.
+fn hash_regions(ir: &Ir, op: Op, hasher: &mut impl Hasher) {
+    let (mut inside, mut budget) = (Vec::new(), 64);
+    op.walk(ir, |inner| {
+        if inner != op {
+            inside.extend(inner.block(ir));
+            inner.definition(ir).hash(hasher);
+            inner.properties(ir).for_each(|(_, value)| value.hash(hasher));
+            inner.operands(ir).iter().filter(|value| !inside.contains(&value.block(ir))).for_each(|v| v.hash(hasher));
+        }
+        budget -= 1;
+        if budget == 0 { Walk::Stop } else { Walk::Enter }
+    });
+}
+
+/// Whether two ops agree in all but their regions, once `mapping` is applied to the operands of the first.
+fn are_alike(ir: &Ir, a: Op, b: Op, mapping: impl Fn(Value) -> Value) -> bool {
+    let (left, right): (Values, _) = (a.operands(ir).into_iter().map(mapping).collect(), b.operands(ir));
     let swapped = || a.has::<Commutative>(ir) && left.iter().eq(right.iter().rev());
     a.definition(ir) == b.definition(ir)
         && (left == right || swapped())
         && a.result_types(ir) == b.result_types(ir)
         && a.properties(ir).eq(b.properties(ir))
         && a.attributes(ir) == b.attributes(ir)
+        && a.region_count(ir) == b.region_count(ir)
+}
+
+/// Whether the regions of two ops do the same. Those with several blocks never count as equal.
+fn have_equal_regions(ir: &Ir, a: Op, b: Op, mapping: &mut Mapping) -> bool {
+    a.regions(ir).into_iter().zip(b.regions(ir)).all(|(a, b)| {
+        let Some((a, b)) = a.single_block(ir).zip(b.single_block(ir)) else { return a.is_empty(ir) && b.is_empty(ir) };
+        if a.argument_types(ir) != b.argument_types(ir) || a.ops(ir).count() != b.ops(ir).count() {
+            return false;
+        }
+        mapping.map(&a.arguments(ir), &b.arguments(ir));
+        a.ops(ir).zip(b.ops(ir)).all(|(a, b)| {
+            let equal =
+                are_alike(ir, a, b, |value| mapping.value(value)) && deeper(|| have_equal_regions(ir, a, b, mapping));
+            equal.then(|| mapping.map(&a.results(ir), &b.results(ir))).is_some()
+        })
+    })
+}
+
+fn are_equal(ir: &Ir, a: Op, b: Op) -> bool {
+    are_alike(ir, a, b, |value| value) && (a.region_count(ir) == 0 || have_equal_regions(ir, a, b, &mut Mapping::new()))
 }
