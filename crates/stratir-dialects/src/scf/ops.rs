@@ -95,7 +95,7 @@ pub struct If {
     print = syntax::print_while,
     verify = verify::while_,
     verify_regions = verify::while_bodies,
-    canonicalize(canonicalize::false_condition, canonicalize::needless_while_arguments, canonicalize::unused_while_results)
+    canonicalize(canonicalize::false_condition, canonicalize::needless_while_arguments, canonicalize::redundant_while_results, canonicalize::unused_while_results)
 )]
 pub struct While {
     inits: Vec<Operand<AnyType>>,

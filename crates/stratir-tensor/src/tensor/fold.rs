@@ -53,7 +53,8 @@ pub fn dim(op: Dim, folder: &mut Folder) -> Option<Folded> {
         return Some(Attribute::integer(folder, Type::INDEX, stated).into());
     }
     let maker = source.defining_op(folder)?;
-    if maker.is::<Generate>(folder) || maker.is::<ExtractSlice>(folder) {
+    let keeps_rank = |part: ExtractSlice| !part.dropped_dimensions(folder).contains(&true);
+    if maker.is::<Generate>(folder) || maker.cast(folder).is_some_and(keeps_rank) {
         return Some(known_size(folder, source, index)?.as_value()?.into());
     }
     take_operand(*op, folder, 0, before_forgetting(folder, source)?)

@@ -5,16 +5,20 @@
 pub(crate) mod build;
 mod canonicalize;
 mod fold;
+mod fold_subsets;
 mod ops;
 pub(crate) mod sizes;
+mod to_linalg;
 mod verify;
 
 use stratir::prelude::*;
 pub use stratir_dialects::memref::{Mixed, Slice};
 
 pub(crate) use self::build::element_body;
+pub use self::fold_subsets::FoldSubsetOps;
 pub use self::ops::*;
 pub use self::sizes::{ResultSizes, result_sizes, size, sizes};
+pub use self::to_linalg::ConvertToLinalg;
 
 /// Making tensors, and taking them apart.
 #[dialect(
@@ -42,6 +46,7 @@ pub use self::sizes::{ResultSizes, result_sizes, size, sizes};
         Splat,
         Yield
     ),
+    passes(ConvertToLinalg, FoldSubsetOps),
     constant = constant,
     inlinable
 )]

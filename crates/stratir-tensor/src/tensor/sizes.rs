@@ -5,6 +5,7 @@ use stratir_dialects::affine::Apply;
 use stratir_dialects::arith::Constant;
 use stratir_dialects::memref::slice::kept;
 use stratir_dialects::scf::Forall;
+use stratir_ir::OpDefinition;
 use stratir_ir::affine::AffineExpr;
 
 use super::{
@@ -12,6 +13,7 @@ use super::{
     Splat, ranked,
 };
 use crate::bufferization::AllocTensor;
+use crate::linalg::{self, Structured};
 
 /// The interface of an op that can tell the sizes of its results from its operands, without being run.
 pub trait ResultSizes {
@@ -25,6 +27,10 @@ pub trait ResultSizes {
 #[track_caller]
 pub fn size(builder: &mut impl Build, tensor: Value, dimension: usize) -> Mixed {
     known_size(builder, tensor, dimension).unwrap_or_else(|| {
+        let tensor = before_forgetting(builder, tensor).unwrap_or(tensor);
+        if let Some(known) = known_size(builder, tensor, dimension) {
+            return known.materialize(builder).into();
+        }
         let index = Constant::index(builder, dimension as i64);
         Dim::build(builder, tensor, index).into()
     })
@@ -38,7 +44,7 @@ pub fn sizes(builder: &mut impl Build, tensor: Value) -> Vec<Mixed> {
 
 /// The sizes of a ranked tensor, computed without using it, if its type or its op's [`ResultSizes`] tells them.
 ///
-/// Exactly those that its type states are constants.
+/// The results of linalg ops and of `scf.forall` have the sizes of their outputs. Exactly those that its type states are constants.
 pub fn result_sizes(builder: &mut impl Build, tensor: Value) -> Option<Vec<Mixed>> {
     let shape = tensor.ty(builder).as_tensor(builder)?.shape.clone();
     let size = |(dimension, &size): (usize, &i64)| match size {
@@ -49,7 +55,9 @@ pub fn result_sizes(builder: &mut impl Build, tensor: Value) -> Option<Vec<Mixed
 }
 
 pub(crate) fn result_size(builder: &mut impl Build, tensor: Value, dimension: usize) -> Option<Mixed> {
-    let op = tensor.defining_op(builder)?.interface::<dyn ResultSizes>(builder)?;
+    let Some(op) = tensor.defining_op(builder)?.interface::<dyn ResultSizes>(builder) else {
+        return destination(builder, tensor).map(|destination| size(builder, destination, dimension));
+    };
     let (result, cursor) = (tensor.index(builder), builder.cursor());
     Some(op.result_size(&mut Builder::new(builder.ir_mut(), cursor.point, cursor.location), result, dimension))
 }
@@ -90,13 +98,26 @@ pub(crate) fn before_forgetting(ir: &Ir, value: Value) -> Option<Value> {
     before_cast(ir, value).filter(|source| says_no_more(ir, value.ty(ir), source.ty(ir)))
 }
 
+const SECOND_IS_DESTINATION: &[fn() -> &'static OpDefinition] = &[
+    Insert::definition,
+    InsertSlice::definition,
+    linalg::Pack::definition,
+    linalg::UnPack::definition,
+    linalg::Softmax::definition,
+    linalg::WinogradFilterTransform::definition,
+    linalg::WinogradInputTransform::definition,
+    linalg::WinogradOutputTransform::definition,
+];
+
 /// The operand that `tensor` is a changed copy of, and so has the sizes of.
 pub(super) fn destination(ir: &Ir, tensor: Value) -> Option<Value> {
     let op = tensor.defining_op(ir)?;
-    if op.is::<Insert>(ir) || op.is::<InsertSlice>(ir) {
+    if SECOND_IS_DESTINATION.iter().any(|kind| kind() == op.definition(ir)) {
         return Some(op.operand(ir, 1));
     }
-    op.cast::<Forall>(ir).map(|op| op.outputs(ir)[tensor.index(ir)])
+    let outputs = (op.cast::<Forall>(ir).map(|op| op.outputs(ir)))
+        .or_else(|| op.interface::<dyn Structured>(ir).map(|op| op.outputs(ir)))?;
+    outputs.into_iter().filter(|output| output.ty(ir).is_tensor(ir)).nth(tensor.index(ir))
 }
 
 /// A [`size`] that also heeds what the type said before a cast.

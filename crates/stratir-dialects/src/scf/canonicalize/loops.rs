@@ -84,6 +84,25 @@ pub fn false_condition(op: While, rewriter: &mut Rewriter) -> Rewrite {
     rewriter.replace(op, &operands[1..])
 }
 
+/// Lets the second region and the code after the loop use a value directly if it comes from outside, and only the
+/// first copy of one that is passed on twice.
+pub fn redundant_while_results(op: While, rewriter: &mut Rewriter) -> Rewrite {
+    let (header, body) = (entry(rewriter, op.before(rewriter)), entry(rewriter, op.after(rewriter)));
+    let (mut first, mut changed) = (foldhash::HashMap::default(), None);
+    for (i, passed) in condition_of(rewriter, op)?.args(rewriter).into_iter().enumerate() {
+        let copies = [Op::result(*op, rewriter, i), body.argument(rewriter, i)];
+        let originals =
+            if passed.block(rewriter) == header { *first.entry(passed).or_insert(copies) } else { [passed; 2] };
+        for (copy, original) in copies.into_iter().zip(originals) {
+            if copy != original && !copy.is_unused(rewriter) {
+                copy.replace_uses(rewriter, original);
+                changed = Some(());
+            }
+        }
+    }
+    changed
+}
+
 /// Stops passing on the values that neither the second region nor the code after the loop looks at.
 pub fn unused_while_results(op: While, rewriter: &mut Rewriter) -> Rewrite {
     let (condition, body) = (condition_of(rewriter, op)?, entry(rewriter, op.after(rewriter)));

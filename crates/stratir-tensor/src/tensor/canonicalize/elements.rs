@@ -7,7 +7,7 @@ use stratir_dialects::{arith, memref};
 use super::replace_through_cast;
 use crate::bufferization::{AllocTensor, ToTensor};
 use crate::tensor::build::element_body;
-use crate::tensor::sizes::{before_cast, before_forgetting, destination, known_size};
+use crate::tensor::sizes::{before_cast, before_forgetting, destination, known_size, result_size};
 use crate::tensor::{Cast, Dim, Empty, Extract, Generate, Insert, Reshape, ranked, with_shape};
 
 /// Moves constant sizes into the type of an op whose operands are its dynamic sizes.
@@ -17,7 +17,9 @@ pub fn constant_sizes(op: Op, rewriter: &mut Rewriter) -> Rewrite {
     let mut state = op.state(rewriter);
     (state.operands, state.result_types[0]) = (sizes, with_shape(rewriter, result, &shape));
     let new = rewriter.insert(&state);
-    new.swap_regions(rewriter, op);
+    if op.is::<Generate>(rewriter) {
+        new.swap_regions(rewriter, op);
+    }
     replace_through_cast(op, rewriter, new.result(rewriter, 0))
 }
 
@@ -38,10 +40,15 @@ pub fn dim_at_origin(op: Dim, rewriter: &mut Rewriter) -> Rewrite {
         let buffer = Some(view.buffer(rewriter)).filter(|buffer| buffer.ty(rewriter).is_memref(rewriter))?;
         memref::Dim::build(rewriter, buffer, index)
     } else {
-        (maker.is::<Empty>(rewriter) || maker.is::<AllocTensor>(rewriter)).then_some(())?;
         let dimension = usize::try_from(index.constant_i64(rewriter)?).ok()?;
         source.ty(rewriter).shape(rewriter)?.get(dimension)?;
-        known_size(rewriter, source, dimension)?.as_value()?
+        if maker.is::<Empty>(rewriter) || maker.is::<AllocTensor>(rewriter) {
+            known_size(rewriter, source, dimension)?.as_value()?
+        } else {
+            // MLIR leaves the sizes of the other tensor ops alone, so only the ops of other dialects are asked.
+            (maker.dialect(rewriter) != "tensor").then_some(())?;
+            result_size(rewriter, source, dimension)?.materialize(rewriter)
+        }
     };
     rewriter.replace(op, [size])
 }
