@@ -6,6 +6,7 @@ pub mod elements;
 pub mod pad;
 pub mod reshapes;
 pub mod slices;
+pub mod transfers;
 
 use stratir::prelude::*;
 

@@ -4,7 +4,7 @@ use stratir::prelude::*;
 use stratir_dialects::scf::ParallelUpdate;
 use stratir_ir::text::DynamicIndexList;
 
-use crate::tensor::canonicalize::{pad, slices};
+use crate::tensor::canonicalize::{pad, slices, transfers};
 use crate::tensor::{ResultSizes, Yield, fold, verify};
 
 /// A part of a tensor, with an offset, a size and a stride for each dimension.
@@ -53,7 +53,7 @@ pub struct ExtractSlice {
         attr-dict `:` type($source) `into` type($dest)",
     verify = verify::insert_slice,
     fold = fold::insert_slice,
-    canonicalize(slices::insert_constants, slices::insert_casts)
+    canonicalize(slices::insert_constants, slices::insert_casts, transfers::write_into_destination)
 )]
 pub struct InsertSlice {
     source: Operand<RankedTensor>,
