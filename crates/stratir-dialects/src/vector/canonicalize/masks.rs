@@ -56,22 +56,19 @@ pub fn mask_of_constants(op: CreateMask, rewriter: &mut Rewriter) -> Rewrite {
 
 pub fn extract_of_mask(op: Extract, rewriter: &mut Rewriter) -> Rewrite {
     let (source, ty, position) = (op.source(rewriter), op.result(rewriter).ty(rewriter), op.static_position(rewriter));
+    ty.as_vector(rewriter).and(source.defined_by::<CreateMask>(rewriter))?;
     let bounds = bounds(rewriter, source)?;
-    // Whether the part is within the bound in each dimension that it drops.
+    // Whether the part is within the bound in a dimension that it drops.
     let is_within = |((&index, bound), (size, is_scalable)): ((&i64, &Mixed), (i64, bool))| {
         let Mixed::Static(limit) = bound.folded(rewriter) else { return None };
-        let is_full = limit >= size && (!is_scalable || bound.as_value().is_none());
-        if index >= 0 { Some(index < limit) } else { (limit <= 0 || is_full).then_some(is_full) }
+        if index >= 0 { Some(index < limit) } else { (limit >= size && !is_scalable).then_some(true) }
     };
     let within: Vec<_> = position.iter().zip(&bounds).zip(dims(rewriter, source)).map(is_within).collect();
-    let is_empty = within.contains(&Some(false)) || uniform_mask(rewriter, source) == Some(false);
-    let is_scalar = position.len() == bounds.len();
-    (is_empty || !within.contains(&None)).then_some(())?;
-    (!is_scalar || source.defined_by::<ConstantMask>(rewriter).is_some()).then_some(())?;
-    if is_empty || is_scalar {
-        let constant = arith::Constant::splat(rewriter, ty, Attribute::bool(!is_empty));
-        return rewriter.replace(op, [constant]);
+    if within.contains(&Some(false)) || uniform_mask(rewriter, source) == Some(false) {
+        let empty = arith::Constant::splat(rewriter, ty, Attribute::bool(false));
+        return rewriter.replace(op, [empty]);
     }
+    (!within.contains(&None)).then_some(())?;
     replace_with_mask(*op, rewriter, &bounds[position.len()..])
 }
 
@@ -95,10 +92,11 @@ pub fn transpose_of_mask(op: Transpose, rewriter: &mut Rewriter) -> Rewrite {
     replace_with_mask(*op, rewriter, &moved)
 }
 
-/// For a cast that drops the last dimensions, whose one lane is set.
+/// For a cast that drops all the last dimensions of size 1, whose one lane is set.
 pub fn shape_cast_of_mask(op: ShapeCast, rewriter: &mut Rewriter) -> Rewrite {
     let (source, to) = (op.source(rewriter), dims(rewriter, op.result(rewriter)));
-    let bounds = bounds(rewriter, source).filter(|_| !to.is_empty() && dims(rewriter, source).starts_with(&to))?;
+    let drops_all = to.len() == 1 || to.last().is_some_and(|&dim| dim != (1, false));
+    let bounds = bounds(rewriter, source).filter(|_| drops_all && dims(rewriter, source).starts_with(&to))?;
     let (kept, dropped) = bounds.split_at(to.len());
     dropped.iter().all(|bound| bound.folded(rewriter) == Mixed::Static(1)).then_some(())?;
     replace_with_mask(*op, rewriter, kept)

@@ -33,12 +33,6 @@ pub fn shape_cast_of_broadcast(op: ShapeCast, rewriter: &mut Rewriter) -> Rewrit
     replace_with_broadcast(*op, rewriter, input)
 }
 
-pub fn shape_cast_of_listed(op: ShapeCast, rewriter: &mut Rewriter) -> Rewrite {
-    let elements = op.source(rewriter).defined_by::<FromElements>(rewriter)?.elements(rewriter);
-    let listed = FromElements::build(rewriter, op.result(rewriter).ty(rewriter), &elements);
-    rewriter.replace(op, [listed])
-}
-
 pub fn merge_transposes(op: Transpose, rewriter: &mut Rewriter) -> Rewrite {
     let inner = op.vector(rewriter).defined_by::<Transpose>(rewriter).filter(|&inner| inner != op)?;
     let first = inner.permutation(rewriter);

@@ -87,8 +87,3 @@ pub fn constant_mask(op: ConstantMask, folder: &mut Folder) -> Option<Folded> {
     let mask = op.result(folder);
     Attribute::splat(folder, mask.ty(folder), Attribute::bool(uniform_mask(folder, mask)?)).map(Folded::from)
 }
-
-/// As in MLIR, a reduction over no dimension gives its source, and takes no notice of the accumulator.
-pub fn multi_reduction(op: MultiDimReduction, folder: &mut Folder) -> Option<Folded> {
-    op.reduction_dims(folder).is_empty().then(|| op.source(folder).into())
-}

@@ -39,7 +39,6 @@ fn retarget(op: Extract, folder: &mut Folder, source: Value, position: &[Mixed])
         return Some(source.into());
     }
     let is_same = source == op.source(folder) && position == op.position(folder);
-    // A scalar may have been put into a vector of rank 0, which an op of this kind cannot give.
     if is_same || source.ty(folder).as_vector(folder).is_none() {
         return None;
     }

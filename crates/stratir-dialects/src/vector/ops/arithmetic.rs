@@ -4,7 +4,7 @@ use stratir_ir::affine::AffineMap;
 use super::{ProperVector, element_of};
 use crate::arith::FastMath;
 use crate::vector::canonicalize::*;
-use crate::vector::{fold, CombiningKind, IteratorType, infer, syntax};
+use crate::vector::{CombiningKind, IteratorType, infer, syntax};
 
 /// `lhs * rhs + acc` in each lane, rounded once.
 #[op("vector.fma", traits(Pure, SameType, Elementwise), format = "$lhs `,` $rhs `,` $acc attr-dict `:` type($lhs)")]
@@ -99,7 +99,6 @@ pub struct Reduction {
     "vector.multi_reduction",
     traits(Pure),
     format = "$kind `,` $source `,` $acc attr-dict $reduction_dims `:` type($source) `to` type($acc)",
-    fold = fold::multi_reduction,
     canonicalize(reduce_unit_dimensions)
 )]
 pub struct MultiDimReduction {

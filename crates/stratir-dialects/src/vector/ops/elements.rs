@@ -242,7 +242,7 @@ pub struct Transpose {
     traits(Pure),
     format = "$source attr-dict `:` type($source) `to` type($result)",
     fold = fold::shape_cast,
-    canonicalize(shape_cast_of_mask, shape_cast_of_broadcast, shape_cast_of_listed)
+    canonicalize(shape_cast_of_mask, shape_cast_of_broadcast)
 )]
 pub struct ShapeCast {
     source: Operand<AnyVector>,
