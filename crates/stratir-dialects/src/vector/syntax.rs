@@ -53,6 +53,10 @@ pub fn parse_contraction(parser: &mut OpParser) -> Result<()> {
     let (lhs, rhs) = parse_two_types(parser)?;
     parser.add_types(Contraction::LHS, [lhs]);
     parser.add_types(Contraction::RHS, [rhs]);
+    // MLIR lets the list go on, and some files repeat the accumulator's type here.
+    while parser.eat(",") {
+        parser.ty()?;
+    }
     parser.expect("into")?;
     parser.field_types(Contraction::ACC)
 }

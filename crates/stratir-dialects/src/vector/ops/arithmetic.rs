@@ -4,7 +4,7 @@ use stratir_ir::affine::AffineMap;
 use super::{ProperVector, element_of};
 use crate::arith::FastMath;
 use crate::vector::canonicalize::*;
-use crate::vector::{CombiningKind, IteratorType, infer, syntax};
+use crate::vector::{CombiningKind, IteratorType, infer, syntax, verify};
 
 /// `lhs * rhs + acc` in each lane, rounded once.
 #[op("vector.fma", traits(Pure, SameType, Elementwise), format = "$lhs `,` $rhs `,` $acc attr-dict `:` type($lhs)")]
@@ -30,7 +30,8 @@ pub struct Fma {
     traits(Pure),
     parse = syntax::parse_contraction,
     print = syntax::print_contraction,
-    canonicalize(absorb_addend)
+    canonicalize(absorb_addend),
+    verify = verify::contraction
 )]
 pub struct Contraction {
     lhs: Operand<ProperVector>,
@@ -56,7 +57,8 @@ pub struct Contraction {
     traits(Pure),
     parse = syntax::parse_outer_product,
     print = syntax::print_outer_product,
-    infer = infer::outer_product
+    infer = infer::outer_product,
+    verify = verify::outer_product
 )]
 pub struct OuterProduct {
     lhs: Operand<ProperVector>,
@@ -77,7 +79,8 @@ pub struct OuterProduct {
     traits(Pure),
     format = "$kind `,` $vector (`,` $acc^)? (`fastmath` `` $fastmath^)? attr-dict
         `:` type($vector) `into` type($dest)",
-    canonicalize(reduce_one_lane)
+    canonicalize(reduce_one_lane),
+    verify = verify::reduction
 )]
 pub struct Reduction {
     kind: Property<CombiningKind>,
@@ -99,7 +102,8 @@ pub struct Reduction {
     "vector.multi_reduction",
     traits(Pure),
     format = "$kind `,` $source `,` $acc attr-dict $reduction_dims `:` type($source) `to` type($acc)",
-    canonicalize(reduce_unit_dimensions)
+    canonicalize(reduce_unit_dimensions),
+    verify = verify::multi_reduction
 )]
 pub struct MultiDimReduction {
     kind: Property<CombiningKind>,
@@ -121,7 +125,8 @@ pub struct MultiDimReduction {
 #[op(
     "vector.scan",
     traits(Pure),
-    format = "$kind `,` $source `,` $initial_value attr-dict `:` type($source) `,` type($initial_value)"
+    format = "$kind `,` $source `,` $initial_value attr-dict `:` type($source) `,` type($initial_value)",
+    verify = verify::scan
 )]
 pub struct Scan {
     kind: Property<CombiningKind>,

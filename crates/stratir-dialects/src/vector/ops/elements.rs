@@ -62,7 +62,8 @@ pub struct Insert {
     traits(Pure),
     format = "$source attr-dict `:` type($source) `to` type($result)",
     fold = fold::extract_slice,
-    canonicalize(slice_of_mask, slice_of_broadcast, slice_to_extract)
+    canonicalize(slice_of_mask, slice_of_broadcast, slice_to_extract),
+    verify = verify::extract_strided_slice
 )]
 pub struct ExtractStridedSlice {
     source: Operand<ProperVector>,
@@ -84,7 +85,8 @@ pub struct ExtractStridedSlice {
     traits(Pure),
     format = "$value_to_store `,` $dest attr-dict `:` type($value_to_store) `into` type($dest)",
     fold = fold::unchanged,
-    canonicalize(slice_into_same_splat, slice_put_back, slice_into_constant)
+    canonicalize(slice_into_same_splat, slice_put_back, slice_into_constant),
+    verify = verify::insert_strided_slice
 )]
 pub struct InsertStridedSlice {
     value_to_store: Operand<ProperVector>,
@@ -99,7 +101,8 @@ pub struct InsertStridedSlice {
 #[op(
     "vector.scalable.extract",
     traits(Pure),
-    format = "$source `[` $pos `]` attr-dict `:` type($result) `from` type($source)"
+    format = "$source `[` $pos `]` attr-dict `:` type($result) `from` type($source)",
+    verify = verify::scalable_extract
 )]
 pub struct ScalableExtract {
     source: Operand<FlatVector>,
@@ -111,7 +114,8 @@ pub struct ScalableExtract {
 #[op(
     "vector.scalable.insert",
     traits(Pure),
-    format = "$value_to_store `,` $dest `[` $pos `]` attr-dict `:` type($value_to_store) `into` type($dest)"
+    format = "$value_to_store `,` $dest `[` $pos `]` attr-dict `:` type($value_to_store) `into` type($dest)",
+    verify = verify::scalable_insert
 )]
 pub struct ScalableInsert {
     value_to_store: Operand<FlatVector>,
@@ -131,7 +135,8 @@ pub struct ScalableInsert {
     traits(Pure),
     format = "$elements attr-dict `:` type($dest)",
     fold = fold::from_elements,
-    canonicalize(list_of_one_value, list_of_extracts)
+    canonicalize(list_of_one_value, list_of_extracts),
+    verify = verify::from_elements
 )]
 pub struct FromElements {
     #[type_from(dest, element_of)]
@@ -163,7 +168,8 @@ pub struct ToElements {
     traits(Pure),
     format = "$source attr-dict `:` type($source) `to` type($vector)",
     fold = fold::broadcast,
-    canonicalize(merge_broadcasts)
+    canonicalize(merge_broadcasts),
+    verify = verify::broadcast
 )]
 pub struct Broadcast {
     source: Operand<AnyType>,
@@ -181,7 +187,8 @@ pub struct Broadcast {
     format = "$v1 `,` $v2 $mask attr-dict `:` type($v1) `,` type($v2)",
     infer = infer::shuffle,
     fold = fold::shuffle,
-    canonicalize(of_splats::<2>, shuffle_to_interleave, shuffle_of_scalars)
+    canonicalize(of_splats::<2>, shuffle_to_interleave, shuffle_of_scalars),
+    verify = verify::shuffle
 )]
 pub struct Shuffle {
     v1: Operand<FixedVector>,
@@ -201,7 +208,8 @@ pub struct Interleave {
 }
 
 /// The even and the odd lanes of the last dimension, whose size must be even.
-#[op("vector.deinterleave", traits(Pure), format = "$source attr-dict `:` type($source) `->` type($res1)")]
+#[op("vector.deinterleave", traits(Pure), format = "$source attr-dict `:` type($source) `->` type($res1)",
+    verify = verify::deinterleave)]
 pub struct Deinterleave {
     source: Operand<ProperVector>,
     #[named]
@@ -228,7 +236,8 @@ pub struct Deinterleave {
         merge_transposes,
         transpose_of_listed,
         transpose_of_broadcast
-    )
+    ),
+    verify = verify::transpose
 )]
 pub struct Transpose {
     vector: Operand<AnyVector>,
@@ -242,7 +251,8 @@ pub struct Transpose {
     traits(Pure),
     format = "$source attr-dict `:` type($source) `to` type($result)",
     fold = fold::shape_cast,
-    canonicalize(shape_cast_of_mask, shape_cast_of_broadcast)
+    canonicalize(shape_cast_of_mask, shape_cast_of_broadcast),
+    verify = verify::shape_cast
 )]
 pub struct ShapeCast {
     source: Operand<AnyVector>,
@@ -258,7 +268,8 @@ pub struct ShapeCast {
     "vector.bitcast",
     traits(Pure),
     format = "$source attr-dict `:` type($source) `to` type($result)",
-    fold = fold::bitcast
+    fold = fold::bitcast,
+    verify = verify::bit_cast
 )]
 pub struct BitCast {
     source: Operand<AnyVector>,

@@ -3,7 +3,7 @@ use stratir::prelude::*;
 use super::MaskVector;
 use crate::vector::fold;
 use crate::vector::canonicalize::*;
-use crate::vector::syntax;
+use crate::vector::{syntax, verify};
 
 /// A mask that is set where every index is below the given size.
 ///
@@ -16,7 +16,8 @@ use crate::vector::syntax;
     "vector.constant_mask",
     traits(Pure),
     format = "$mask_dim_sizes attr-dict `:` type($result)",
-    fold = fold::constant_mask
+    fold = fold::constant_mask,
+    verify = verify::constant_mask
 )]
 pub struct ConstantMask {
     mask_dim_sizes: Property<Vec<i64>>,
@@ -32,7 +33,8 @@ pub struct ConstantMask {
     "vector.create_mask",
     traits(Pure),
     format = "$operands attr-dict `:` type($result)",
-    canonicalize(mask_of_constants)
+    canonicalize(mask_of_constants),
+    verify = verify::create_mask
 )]
 pub struct CreateMask {
     operands: Vec<Operand<Index>>,
@@ -41,7 +43,7 @@ pub struct CreateMask {
 
 /// Runs one op on only the lanes whose mask bit is set.
 ///
-/// The op is a transfer, a gather, a reduction, a contraction or an outer product. For a gather or a read, the other
+/// The op is a transfer, a gather, a reduction, a contraction or an outer product. For a read, the other
 /// lanes of the result come from `passthru` if there is one.
 ///
 /// ```mlir
@@ -49,10 +51,11 @@ pub struct CreateMask {
 /// ```
 #[op(
     "vector.mask",
-    traits(RecursiveEffects, ImplicitTerminator<Yield>, NoRegionArguments),
+    traits(RecursiveEffects, NoRegionArguments),
     parse = syntax::parse_mask,
     print = syntax::print_mask,
-    canonicalize(idle_mask)
+    canonicalize(idle_mask),
+    verify_regions = verify::mask
 )]
 pub struct Mask {
     mask: Operand<MaskVector>,

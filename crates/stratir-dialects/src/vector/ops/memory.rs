@@ -69,7 +69,8 @@ pub struct Store {
     format = "$base `[` $indices `]` `,` $mask `,` $pass_thru attr-dict
         `:` type($base) `,` type($mask) `,` type($pass_thru) `into` type($result)",
     fold = memref::fold::casts,
-    canonicalize(load_with_uniform_mask)
+    canonicalize(load_with_uniform_mask),
+    verify = verify::masked_load
 )]
 pub struct MaskedLoad {
     #[reads]
@@ -93,7 +94,8 @@ pub struct MaskedLoad {
     format = "$base `[` $indices `]` `,` $mask `,` $value_to_store attr-dict
         `:` type($base) `,` type($mask) `,` type($value_to_store)",
     fold = memref::fold::casts,
-    canonicalize(store_with_uniform_mask)
+    canonicalize(store_with_uniform_mask),
+    verify = verify::masked_store
 )]
 pub struct MaskedStore {
     #[writes]
@@ -110,7 +112,8 @@ pub struct MaskedStore {
     "vector.expandload",
     format = "$base `[` $indices `]` `,` $mask `,` $pass_thru attr-dict
         `:` type($base) `,` type($mask) `,` type($pass_thru) `into` type($result)",
-    canonicalize(load_with_uniform_mask)
+    canonicalize(load_with_uniform_mask),
+    verify = verify::expand_load
 )]
 pub struct ExpandLoad {
     #[reads]
@@ -129,7 +132,8 @@ pub struct ExpandLoad {
     "vector.compressstore",
     format = "$base `[` $indices `]` `,` $mask `,` $value_to_store attr-dict
         `:` type($base) `,` type($mask) `,` type($value_to_store)",
-    canonicalize(store_with_uniform_mask)
+    canonicalize(store_with_uniform_mask),
+    verify = verify::compress_store
 )]
 pub struct CompressStore {
     #[writes]
@@ -154,7 +158,8 @@ pub struct CompressStore {
     interfaces(MemoryEffects),
     format = "$base `[` $offsets `]` `[` $indices `]` `,` $mask `,` $pass_thru attr-dict
         `:` type($base) `,` type($indices) `,` type($mask) `,` type($pass_thru) `into` type($result)",
-    canonicalize(load_with_uniform_mask, contiguous_gather)
+    canonicalize(load_with_uniform_mask, contiguous_gather),
+    verify = verify::gather
 )]
 pub struct Gather {
     base: Operand<Memory>,
@@ -174,7 +179,8 @@ pub struct Gather {
     interfaces(MemoryEffects),
     format = "$base `[` $offsets `]` `[` $indices `]` `,` $mask `,` $value_to_store attr-dict
         `:` type($base) `,` type($indices) `,` type($mask) `,` type($value_to_store) (`->` type($result)^)?",
-    canonicalize(store_with_uniform_mask, contiguous_scatter)
+    canonicalize(store_with_uniform_mask, contiguous_scatter),
+    verify = verify::scatter
 )]
 pub struct Scatter {
     base: Operand<Memory>,
@@ -203,7 +209,8 @@ pub struct Scatter {
     parse = syntax::parse_transfer_read,
     print = syntax::print_transfer_read,
     fold = fold::transfer_read,
-    canonicalize(read_of_write)
+    canonicalize(read_of_write),
+    verify = verify::transfer_read
 )]
 pub struct TransferRead {
     base: Operand<Memory>,
@@ -231,7 +238,8 @@ pub struct TransferRead {
     parse = syntax::parse_transfer_write,
     print = syntax::print_transfer_write,
     fold = fold::transfer_write,
-    canonicalize(write_over_write)
+    canonicalize(write_over_write),
+    verify = verify::transfer_write
 )]
 pub struct TransferWrite {
     value_to_store: Operand<AnyVector>,
@@ -251,7 +259,8 @@ pub struct TransferWrite {
 /// ```mlir
 /// %one = vector.type_cast %matrix : memref<4x8xf32> to memref<vector<4x8xf32>>
 /// ```
-#[op("vector.type_cast", traits(Pure), format = "$memref attr-dict `:` type($memref) `to` type($result)")]
+#[op("vector.type_cast", traits(Pure), format = "$memref attr-dict `:` type($memref) `to` type($result)",
+    verify = verify::type_cast)]
 pub struct TypeCast {
     memref: Operand<Both<RankedMemRef, StaticShape>>,
     result: Output<RankedMemRef>,
