@@ -9,6 +9,7 @@ mod lower;
 mod lanes;
 mod ops;
 mod syntax;
+mod to_scf;
 mod transfer;
 mod verify;
 
@@ -20,6 +21,7 @@ pub use self::lower::{
     VectorExpand,
 };
 pub use self::ops::*;
+pub use self::to_scf::ConvertVectorToScf;
 pub use self::transfer::Transfer;
 
 /// Vectors of any rank, their arithmetic and masks, and their way to and from memory.
@@ -33,7 +35,7 @@ pub use self::transfer::Transfer;
         Yield, Print
     ),
     attributes(CombiningKind, IteratorType, Punctuation),
-    passes(LowerVectorMask, LowerVectorMultiReduction, VectorExpand),
+    passes(ConvertVectorToScf, LowerVectorMask, LowerVectorMultiReduction, VectorExpand),
     constant = crate::arith::constant,
     inlinable
 )]

@@ -4,7 +4,7 @@ use stratir::prelude::*;
 use stratir_ir::affine::{AffineExpr, AffineMap};
 
 use super::infer::{dimensions_of, vector_of};
-use super::{TransferRead, TransferWrite};
+use super::{Broadcast, TransferRead, TransferWrite, Transpose};
 
 /// The place that a transfer reads or writes: a copy of the op's fields, to be changed and built anew.
 ///
@@ -66,6 +66,14 @@ impl Transfer {
         mask_type(context, &self.dims, vector)
     }
 
+    /// A mask of this transfer, rearranged to have a bit for each lane of a vector of type `vector`.
+    pub(super) fn lanes_of(&self, builder: &mut impl Build, mask: Value, vector: Type) -> Value {
+        let (order, dimensions) = (sorted(&self.dims), dimensions_of(builder, vector));
+        let ty = vector_of(builder, order.iter().map(|&dim| dimensions[dim]), Type::I1);
+        let repeated = if ty == mask.ty(builder) { mask } else { Broadcast::build(builder, ty, mask) };
+        if order.is_sorted() { repeated } else { Transpose::by(builder, repeated, &inverse(&order)) }
+    }
+
     /// Makes the op that reads a vector of type `ty` from here.
     pub fn read(&self, builder: &mut impl Build, ty: Type, padding: Value) -> Value {
         let (map, in_bounds) = (self.permutation_map(), self.in_bounds.clone());
@@ -92,6 +100,19 @@ macro_rules! places {
     )*};
 }
 places!(TransferRead TransferWrite);
+
+/// The vector's dimensions in the order of the base's, after those that repeat.
+pub(super) fn sorted(dims: &[Option<usize>]) -> Vec<usize> {
+    let mut order: Vec<_> = (0..dims.len()).collect();
+    order.sort_by_key(|&dim| dims[dim]);
+    order
+}
+
+pub(super) fn inverse(order: &[usize]) -> Vec<i64> {
+    let mut inverse = vec![0; order.len()];
+    (0..).zip(order).for_each(|(place, &dim)| inverse[dim] = place);
+    inverse
+}
 
 pub(super) fn dims_of(map: &AffineMap) -> Vec<Option<usize>> {
     map.results().iter().map(|result| result.as_dim().map(|dim| dim as usize)).collect()

@@ -71,7 +71,7 @@ pub fn create_mask(op: CreateMask, rewriter: &mut Rewriter, comparison: Bound) -
 #[pass(
     "lower-vector-mask",
     consumes("vector.mask", "vector.yield"),
-    produces("vector.transfer_read", "vector.transfer_write", "vector.gather", "arith")
+    produces("vector.transfer_read", "vector.transfer_write", "vector.gather", "vector.transpose", "arith")
 )]
 #[non_exhaustive]
 pub struct LowerVectorMask {}
@@ -93,14 +93,14 @@ pub fn add_unmasking(patterns: &mut Patterns) {
 fn unmask(op: Op, rewriter: &mut Rewriter, field: Field) -> Rewrite {
     let around = Mask::of(rewriter, op)?;
     let (outer, passthru) = (around.mask(rewriter), around.passthru(rewriter));
-    (passthru.is_none() || op.is::<Gather>(rewriter)).then_some(())?;
     rewriter.move_to(InsertionPoint::Before(*around));
     let mask = both(rewriter, outer, op.values(rewriter, field).first().copied());
     let plain = rewriter.copy(op, &mut Mapping::new());
     plain.set_values(rewriter, field, &[mask]);
     match passthru {
         Some(passthru) => {
-            let chosen = arith::Select::build(rewriter, outer, plain.result(rewriter, 0), passthru);
+            let lanes = crate::vector::Transfer::of(rewriter, op)?.lanes_of(rewriter, outer, passthru.ty(rewriter));
+            let chosen = arith::Select::build(rewriter, lanes, plain.result(rewriter, 0), passthru);
             rewriter.replace(around, [chosen])
         }
         None => rewriter.replace_with(around, plain),

@@ -277,12 +277,7 @@ pub struct BitCast {
 }
 
 /// The vector 0, 1, 2 and so on.
-#[op(
-    "vector.step",
-    traits(Pure),
-    format = "attr-dict `:` type($result)",
-    canonicalize(compare_step)
-)]
+#[op("vector.step", traits(Pure), format = "attr-dict `:` type($result)", canonicalize(compare_step))]
 pub struct Step {
     result: Output<Of<FlatVector, Index>>,
 }

@@ -1,8 +1,8 @@
 use stratir::prelude::*;
 
 use super::MaskVector;
-use crate::vector::fold;
 use crate::vector::canonicalize::*;
+use crate::vector::fold;
 use crate::vector::{syntax, verify};
 
 /// A mask that is set where every index is below the given size.

@@ -69,3 +69,51 @@ func.func @f() {
   vector.print str "a" punctuation <comma>
   return
 }
+
+// -----
+
+func.func @f(%v: vector<3xf32>) {
+  // expected-error @below {{cannot repeat}}
+  %0 = vector.broadcast %v : vector<3xf32> to vector<2x4xf32>
+  return
+}
+
+// -----
+
+func.func @f(%v: vector<4xf32>) {
+  // expected-error @below {{cannot combine `f32` by `xor`}}
+  %0 = vector.reduction <xor>, %v : vector<4xf32> into f32
+  return
+}
+
+// -----
+
+func.func @f(%v: vector<4xf32>) {
+  // expected-error @below {{takes 3 lanes from offset 2}}
+  %0 = vector.extract_strided_slice %v {offsets = [2], sizes = [3], strides = [1]} : vector<4xf32> to vector<3xf32>
+  return
+}
+
+// -----
+
+func.func @f(%v: vector<4xf32>, %m: memref<8xf32>, %i: index) {
+  // expected-error @below {{a dimension that repeats}}
+  vector.transfer_write %v, %m[%i] {permutation_map = affine_map<(i) -> (0)>} : vector<4xf32>, memref<8xf32>
+  return
+}
+
+// -----
+
+func.func @f(%v: vector<4xf32>, %m: vector<2xi1>) {
+  // expected-error @below {{needs a mask of type `vector<4xi1>`}}
+  %0 = vector.mask %m { vector.reduction <add>, %v : vector<4xf32> into f32 } : vector<2xi1> -> f32
+  return
+}
+
+// -----
+
+func.func @f(%v: vector<2x4xf32>) {
+  // expected-error @below {{different dimensions below 2}}
+  %0 = vector.multi_reduction <add>, %v, %v [2] : vector<2x4xf32> to vector<2x4xf32>
+  return
+}
