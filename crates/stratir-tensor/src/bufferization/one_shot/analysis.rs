@@ -12,7 +12,7 @@ use stratir_ir::Use;
 use stratir_ir::interfaces::Call;
 
 use super::conflicts::Conflicts;
-use super::facts::{Facts, defined_tensors, is_tensor, tensor_operands, value_of};
+use super::facts::{Facts, defined_tensors, has_tensors, is_tensor, tensor_operands, value_of};
 use super::sets::{AliasSet, AliasSets, Read};
 use crate::bufferization::ToTensor;
 
@@ -37,7 +37,7 @@ impl<'a> Analysis<'a> {
     pub fn run(facts: Facts<'a>, root: Op) -> Result<Self> {
         let (sets, in_place, obstacles) = Default::default();
         let mut analysis = Self { facts, conflicts: Conflicts::new(facts, root), sets, in_place, obstacles };
-        let ops = analysis.conflicts.order.ops.clone();
+        let ops: Vec<Op> = analysis.conflicts.order.ops.iter().copied().filter(|&op| has_tensors(&facts, op)).collect();
         // Backwards, so that whether a view is read is known by the time that its source asks.
         for &op in ops.iter().rev() {
             analysis.record(op)?;

@@ -74,6 +74,10 @@ pub(super) fn defined_tensors(ir: &Ir, op: Op) -> impl Iterator<Item = Value> {
     op.results(ir).into_iter().chain(blocks.flat_map(|block| block.arguments(ir))).filter(|&value| is_tensor(ir, value))
 }
 
+pub(super) fn has_tensors(ir: &Ir, op: Op) -> bool {
+    tensor_operands(ir, op).next().is_some() || defined_tensors(ir, op).next().is_some()
+}
+
 impl Facts<'_> {
     /// Whether anything reads the elements that `tensor` has, directly or through a view.
     pub fn is_read(&self, tensor: Value) -> bool {

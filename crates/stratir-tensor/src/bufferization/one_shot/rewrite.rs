@@ -7,7 +7,7 @@ use stratir::prelude::*;
 use stratir_ir::Change;
 use stratir_ir::interfaces::Function;
 
-use super::facts::{defined_tensors, tensor_operands};
+use super::facts::has_tensors;
 use super::{Bufferizer, cast_or_copy};
 use crate::bufferization::{ToBuffer, ToTensor};
 
@@ -19,9 +19,7 @@ pub(super) fn passes_tensors(ir: &Ir, op: Op) -> bool {
 
 fn needs_turn(b: &Bufferizer, op: Op) -> bool {
     op.is_live(b)
-        && (tensor_operands(b, op).next().is_some()
-            || defined_tensors(b, op).next().is_some()
-            || op.region_count(b) == 1 && passes_tensors(b, op))
+        && (has_tensors(b, op) || op.region_count(b) == 1 && passes_tensors(b, op))
         && !(op.is::<ToTensor>(b) || op.is::<ToBuffer>(b))
         && b.facts().allows(op)
 }
