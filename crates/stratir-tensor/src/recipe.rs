@@ -57,6 +57,7 @@ fn add(pipeline: &mut Pipeline, &Tuning { level, threads, vector_bits, vector_re
     if level > 0 {
         pipeline.add(Cse).add(Canonicalize::default());
     }
+    pipeline.add(bufferization::DropEquivalentBufferResults::default());
     pipeline.add(bufferization::BufferDeallocationPipeline::default());
     pipeline.add(bufferization::ConvertBufferizationToMemRef::default());
     if level > 0 {

@@ -141,6 +141,12 @@ pub(super) fn read_headers(ir: &mut Ir, options: &Options) -> Result<HashMap<Nam
             tensor::set_writable(ir, *op, header, false);
         }
     }
+    // A pass may change the signature of a private function.
+    for (op, header) in &functions {
+        if header.is_defined && options.exports.iter().any(|export| export == header.name.as_str(ir)) {
+            op.set_visibility(ir, Visibility::Public);
+        }
+    }
     Ok(functions.into_iter().map(|(_, header)| (header.name, header)).collect())
 }
 
