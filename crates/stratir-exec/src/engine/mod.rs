@@ -24,6 +24,7 @@ mod tensor;
 mod thread_local;
 mod value;
 mod view;
+mod weights;
 mod wrapper;
 
 use std::collections::BTreeMap;
@@ -31,7 +32,7 @@ use std::ffi::c_void;
 use std::{fmt, mem, ptr};
 
 use foldhash::HashMap;
-use stratir_ir::{Context, Diagnostic, FunctionType, Ir, Name, Result};
+use stratir_ir::{Bytes, Context, Diagnostic, FunctionType, Ir, Name, Result};
 
 use self::code::{Code, Compiler};
 pub use self::descriptor::{MemRefDescriptor, UnrankedMemRefDescriptor};
@@ -66,6 +67,7 @@ pub struct Engine {
     free: Free,
     warnings: Vec<Diagnostic>,
     code: Code,
+    _weights: Vec<Bytes>,
     /// Last, so that they are unloaded after the code that calls them.
     _libraries: Vec<SharedLibraries>,
 }
@@ -140,7 +142,7 @@ impl Engine {
         let program = Program::new(ir, options, &compiler.tuning(options, Some("native")), &mut resolver)?;
         let code = compiler.compile(&program)?;
 
-        let Program { ir, exports, constructors, destructors, may_print, headers: mut hidden, .. } = program;
+        let Program { ir, exports, constructors, destructors, weights, may_print, headers: mut hidden, .. } = program;
         let wrapper = |entry: &Entry| {
             let address = code.lookup(entry.wrapper?.as_str(&ir))?;
             // SAFETY: this is the address of a wrapper, and all have this type.
@@ -188,6 +190,7 @@ impl Engine {
             free,
             warnings,
             code,
+            _weights: weights,
             _libraries: resolver.into_libraries(),
         })
     }

@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 use stratir_ir::traits::SymbolScope;
 use stratir_ir::{
-    Attribute, Builder, Diagnostic, FunctionType, Ir, Name, Op, OpKind, Result, SymbolTable, Visibility, Walk,
+    Attribute, Builder, Bytes, Diagnostic, FunctionType, Ir, Name, Op, OpKind, Result, SymbolTable, Visibility, Walk,
 };
 use stratir_llvm::dialect::{self as llvm, Linkage};
 use stratir_transform::Tuning;
@@ -11,7 +11,7 @@ use stratir_transform::Tuning;
 use super::host::C_INTERFACE;
 use super::resolve::{Resolver, Source};
 use super::signature::Header;
-use super::{Options, ifunc, tensor, thread_local, wrapper};
+use super::{Options, ifunc, tensor, thread_local, weights, wrapper};
 use crate::runtime;
 
 /// How many of a module's functions an error lists.
@@ -26,6 +26,8 @@ pub(super) struct Program {
     pub destructors: Vec<Entry>,
     /// The address of each symbol that is declared.
     pub externals: Vec<(String, usize)>,
+    /// What some of those addresses point into.
+    pub weights: Vec<Bytes>,
     /// Whether it uses the runtime or any library, and so may leave output in C's buffers.
     pub may_print: bool,
     /// Its functions as they were written.
@@ -93,8 +95,9 @@ impl Program {
         }
         crate::expand::all(&mut ir)?;
         runtime::link(&mut ir, &from_runtime, &mut externals)?;
+        let weights = weights::share(&mut ir, &roots, &mut externals);
         set_linkages(&mut ir, &roots);
-        Ok(Self { ir, exports, constructors, destructors, externals, may_print, headers })
+        Ok(Self { ir, exports, constructors, destructors, externals, weights, may_print, headers })
     }
 }
 

@@ -126,3 +126,22 @@ fn a_new_engine_has_new_thread_local_globals() {
     }
     assert_error(compile(&text.replace("7 : i32", ""), &Options::new()), &["test.mlir:2:", "defined elsewhere"]);
 }
+
+#[test]
+fn a_large_constant_is_aligned_and_outlives_its_module() {
+    let numbers: Vec<i32> = (0..2000).map(|n| n * n).collect();
+    let text = format!(
+        "memref.global \"private\" constant @squares : memref<2000xi32> = dense<{numbers:?}> {{alignment = 1024}}
+         func.func @square(%n: index) -> (i32, index) {{
+           %squares = memref.get_global @squares : memref<2000xi32>
+           %square = memref.load %squares[%n] : memref<2000xi32>
+           %address = memref.extract_aligned_pointer_as_index %squares : memref<2000xi32> -> index
+           return %square, %address : i32, index
+         }}"
+    );
+    for engine in super::engines(&text, Options::new()) {
+        let square = engine.function::<(usize,), (i32, usize)>("square").unwrap();
+        let (square, address) = unsafe { square.call(1999) }.unwrap();
+        assert_eq!((square, address % 1024), (1999 * 1999, 0));
+    }
+}
