@@ -5,7 +5,9 @@
 mod attributes;
 mod body;
 mod build;
+pub(crate) mod canonicalize;
 mod decompose;
+mod fold;
 mod form;
 mod from_copies;
 mod from_elementwise;

@@ -5,10 +5,12 @@ use stratir_ir::affine::AffineMap;
 use stratir_ir::{Effects, MemoryEffects, OpDefinition};
 
 use super::body::Body::{self, *};
+use super::canonicalize::{fills, moves, shapes};
 use super::form::{Form, Steps};
 use super::ops::Container;
 use super::structured::{self, structured_op};
-use super::{ElementwiseKind as F, IteratorType, Structured, TypeFn, build, syntax, verify};
+use super::{ElementwiseKind as F, IteratorType, Structured, TypeFn, build, fold, syntax, verify};
+use crate::tensor::{Mixed, ResultSizes};
 
 /// A row is: struct, name, the properties in brackets, the loops and maps as [`Form::nest`] has them, and the body.
 /// A number of properties is that of the dimensions with `strides` and `dilations`.
@@ -37,8 +39,8 @@ macro_rules! table {
     (@[] $($row:tt)*) => {
         table!(@plain {} $($row)*);
     };
-    (@[cast] $($row:tt)*) => {
-        table!(@plain { cast: Option<Property<TypeFn>>, } $($row)*);
+    (@[copy] $($row:tt)*) => {
+        table!(@plain moves::self_copy fills::copy { cast: Option<Property<TypeFn>>, } $($row)*);
     };
     (@[maps] $(#[$doc:meta])* $op:ident $name:literal) => {
         table!(@define [
@@ -53,16 +55,16 @@ macro_rules! table {
     (@[$rank:literal] $($row:tt)*) => {
         table!(@plain { strides: Option<Property<Steps<$rank>>>, dilations: Option<Property<Steps<$rank>>>, } $($row)*);
     };
-    (@plain $properties:tt $(#[$doc:meta])* $op:ident $name:literal) => {
+    (@plain $($patterns:ident::$pattern:ident)* { $($properties:tt)* } $(#[$doc:meta])* $op:ident $name:literal) => {
         table!(@define [
             parse = (|parser| syntax::parse_named(parser, $op::FORM)),
             print = syntax::print_named,
             verify = (|op: Op, ir| verify::named(op, ir, $op::FORM))
-        ] $properties $(#[$doc])* $op $name);
+        ] $($patterns::$pattern)* { $($properties)* } $(#[$doc])* $op $name);
     };
-    (@define $hooks:tt { $($properties:tt)* } $(#[$doc:meta])* $op:ident $name:literal) => {
+    (@define [$($hooks:tt)*] $($patterns:ident::$pattern:ident)* { $($properties:tt)* } $(#[$doc:meta])* $op:ident $name:literal) => {
         structured_op! {
-            $(#[$doc])* $op $name $hooks {
+            $(#[$doc])* $op $name [fold = fold::buffer_casts, $($hooks)*] ($($patterns::$pattern),*) {
                 inputs: Vec<Operand<AnyType>>,
                 outputs: Vec<Operand<Container>>,
                 $($properties)*
@@ -78,7 +80,7 @@ macro_rules! table {
 
 table! {
     /// Copies the input to the output, converting the elements.
-    Copy "linalg.copy" [cast] "" Convert;
+    Copy "linalg.copy" [copy] "" Convert;
     /// Sets every element of the output to a scalar.
     Fill "linalg.fill" [] "" Body::Fill;
     /// Fills a matrix with pseudo-random numbers, given their bounds as `f64` and a seed as `i32`.

@@ -7,8 +7,10 @@ use stratir_ir::constraints::Index as IndexType;
 use stratir_ir::text::DynamicIndexList;
 use stratir_ir::{Effect, EffectKind, Effects, MemoryEffects};
 
+use super::canonicalize::{fills, moves, packing, shapes};
 use super::structured::{self, shape, structured_op};
-use super::{ElementwiseKind, IteratorType, Structured, TypeFn, WinogradConv2DFmr, syntax, verify};
+use super::{ElementwiseKind, IteratorType, Structured, TypeFn, WinogradConv2DFmr, fold, syntax, verify};
+use crate::tensor::ResultSizes;
 
 pub(super) type Container = Either<RankedTensor, RankedMemRef>;
 
@@ -49,8 +51,9 @@ structured_op! {
     /// } -> tensor<4xf32>
     /// ```
     Generic "linalg.generic" [
-        parse = syntax::parse_generic, print = syntax::print_generic, names = syntax::name_generic
-    ] {
+        parse = syntax::parse_generic, print = syntax::print_generic, names = syntax::name_generic,
+        fold = fold::buffer_casts
+    ] (moves::identity) {
         inputs: Vec<Operand<AnyType>>,
         outputs: Vec<Operand<Container>>,
         indexing_maps: Property<ArrayOf<AffineMap>>,
@@ -116,8 +119,9 @@ structured_op! {
 structured_op! {
     /// Copies the input with its dimensions reordered: dimension `i` of `init` is `permutation[i]` of the input.
     Transpose "linalg.transpose" [
-        parse = syntax::parse_transpose, print = syntax::print_transpose, verify = verify::transpose
-    ] {
+        parse = syntax::parse_transpose, print = syntax::print_transpose, verify = verify::transpose,
+        fold = fold::transpose
+    ] (moves::transpose_twice, moves::transpose_of_broadcast, fills::transpose) {
         input: Operand<Container>,
         init: Operand<Container>,
         permutation: Property<Vec<i64>>,
@@ -138,7 +142,7 @@ structured_op! {
     /// Repeats the input along the listed dimensions of `init`, which are those that the input lacks.
     Broadcast "linalg.broadcast" [
         parse = syntax::parse_broadcast, print = syntax::print_broadcast, verify = verify::broadcast
-    ] {
+    ] (moves::identity, moves::broadcast_twice) {
         input: Operand<Container>,
         init: Operand<Container>,
         dimensions: Property<Vec<i64>>,
@@ -154,7 +158,8 @@ structured_op! {
 structured_op! {
     /// Applies the function `kind` to elements of the inputs. Its maps, if it has any, may transpose and broadcast.
     Elementwise "linalg.elementwise" [
-        parse = syntax::parse_elementwise, print = syntax::print_elementwise, verify = verify::elementwise
+        parse = syntax::parse_elementwise, print = syntax::print_elementwise, verify = verify::elementwise,
+        fold = fold::buffer_casts
     ] {
         inputs: Vec<Operand<AnyType>>,
         outputs: Vec<Operand<Container>>,
@@ -171,7 +176,8 @@ structured_op! {
 structured_op! {
     /// Adds products of two inputs to the output, summing over the loops that the output's map leaves out.
     Contract "linalg.contract" [
-        parse = syntax::parse_contract, print = syntax::print_contract, verify = verify::contract
+        parse = syntax::parse_contract, print = syntax::print_contract, verify = verify::contract,
+        fold = fold::buffer_casts
     ] {
         inputs: Vec<Operand<AnyType>>,
         outputs: Vec<Operand<Container>>,
@@ -189,7 +195,7 @@ structured_op! {
 }
 
 /// The index of loop `dim` of the structured op that it is directly inside.
-#[op("linalg.index", traits(Pure), format = "$dim attr-dict `:` type($result)", verify = verify::index)]
+#[op("linalg.index", traits(Pure), format = "$dim attr-dict `:` type($result)", verify = verify::index, fold = fold::index)]
 pub struct Index {
     dim: Property<i64>,
     #[inferred]
@@ -211,10 +217,12 @@ pub struct Yield {
 /// The exponentials of the input, scaled so that they sum to one along `dimension`.
 #[op(
     "linalg.softmax",
-    interfaces(MemoryEffects),
+    interfaces(MemoryEffects, ResultSizes),
     format = "attr-dict `dimension` `(` $dimension `)` `ins` `(` $input `:` type($input) `)`
         `outs` `(` $output `:` type($output) `)` (`->` type($result)^)?",
-    verify = verify::softmax
+    verify = verify::softmax,
+    fold = fold::buffer_casts,
+    canonicalize(shapes::of_casts)
 )]
 pub struct Softmax {
     input: Operand<Container>,
@@ -247,7 +255,10 @@ impl MemoryEffects for Softmax {
         (`outer_dims_perm` `=` $outer_dims_perm^)? `inner_dims_pos` `=` $inner_dims_pos
         `inner_tiles` `=` custom<DynamicIndexList>($inner_tiles, $static_inner_tiles)
         `into` $dest attr-dict `:` type($source) `->` type($dest)",
-    verify = verify::pack
+    verify = verify::pack,
+    interfaces(ResultSizes),
+    fold = fold::pack,
+    canonicalize(fills::pack, packing::of_casts, packing::pack_of_unpack, packing::idle_padding, packing::infer)
 )]
 pub struct Pack {
     source: Operand<RankedTensor>,
@@ -270,7 +281,16 @@ pub struct Pack {
     format = "$source (`outer_dims_perm` `=` $outer_dims_perm^)? `inner_dims_pos` `=` $inner_dims_pos
         `inner_tiles` `=` custom<DynamicIndexList>($inner_tiles, $static_inner_tiles)
         `into` $dest attr-dict `:` type($source) `->` type($dest)",
-    verify = verify::unpack
+    verify = verify::unpack,
+    interfaces(ResultSizes),
+    fold = fold::unpack,
+    canonicalize(
+        packing::of_casts,
+        packing::unpack_of_pack,
+        packing::overwritten_dest,
+        packing::slice_of_unpack,
+        packing::infer
+    )
 )]
 pub struct UnPack {
     source: Operand<RankedTensor>,

@@ -126,19 +126,22 @@ pub(super) fn effects(op: &dyn Structured, ir: &Ir) -> Effects {
     effects
 }
 
-/// Defines a structured op, whose operand fields are its inputs and its outputs. The closures give its maps and its
-/// iterators. The verifier asks for the iterators of an op whose maps it has not checked yet.
+/// Defines a structured op, whose operand fields are its inputs and its outputs. Patterns of its own go in
+/// parentheses before the fields. The closures give its maps and its iterators.
+///
+/// The verifier asks for the iterators of an op whose maps it has not checked yet.
 macro_rules! structured_op {
-    ($(#[$doc:meta])* $op:ident $name:literal [$($arguments:tt)*] $fields:tt $maps:expr, $iterators:expr) => {
+    ($(#[$doc:meta])* $op:ident $name:literal [$($arguments:tt)*] $(($($pattern:path),*))? {$($fields:tt)*} $maps:expr, $iterators:expr) => {
         $(#[$doc])*
         #[op(
             $name,
             traits(SingleBlock, RecursiveEffects),
-            interfaces(Structured, MemoryEffects),
+            interfaces(Structured, MemoryEffects, ResultSizes),
+            canonicalize($($($pattern,)*)? shapes::on_nothing, shapes::of_casts, shapes::infer),
             verify_regions = verify::structured,
             $($arguments)*
         )]
-        pub struct $op $fields
+        pub struct $op {$($fields)*}
 
         impl Structured for $op {
             fn inputs(&self, ir: &Ir) -> Values {
@@ -157,6 +160,13 @@ macro_rules! structured_op {
             }
             fn body(&self, ir: &Ir) -> Block {
                 structured::body(**self, ir)
+            }
+        }
+
+        impl ResultSizes for $op {
+            fn result_size(&self, builder: &mut Builder, result: usize, dimension: usize) -> Mixed {
+                let output = Structured::outputs(self, builder)[result];
+                crate::tensor::size(builder, output, dimension)
             }
         }
 

@@ -13,7 +13,7 @@ use super::{
     Splat, ranked,
 };
 use crate::bufferization::AllocTensor;
-use crate::linalg::{self, Structured};
+use crate::linalg::{self, Pack, Softmax, Structured, UnPack};
 
 /// The interface of an op that can tell the sizes of its results from its operands, without being run.
 pub trait ResultSizes {
@@ -63,7 +63,7 @@ pub(crate) fn result_size(builder: &mut impl Build, tensor: Value, dimension: us
 }
 
 /// A size that needs no new op: one that the type states, or an operand of the op that makes the tensor.
-pub(super) fn known_size(ir: &Ir, tensor: Value, dimension: usize) -> Option<Mixed> {
+pub(crate) fn known_size(ir: &Ir, tensor: Value, dimension: usize) -> Option<Mixed> {
     let shape = &ranked(ir, tensor).shape;
     if shape[dimension] != DYNAMIC {
         return Some(shape[dimension].into());
@@ -101,16 +101,16 @@ pub(crate) fn before_forgetting(ir: &Ir, value: Value) -> Option<Value> {
 const SECOND_IS_DESTINATION: &[fn() -> &'static OpDefinition] = &[
     Insert::definition,
     InsertSlice::definition,
-    linalg::Pack::definition,
-    linalg::UnPack::definition,
-    linalg::Softmax::definition,
+    Pack::definition,
+    UnPack::definition,
+    Softmax::definition,
     linalg::WinogradFilterTransform::definition,
     linalg::WinogradInputTransform::definition,
     linalg::WinogradOutputTransform::definition,
 ];
 
 /// The operand that `tensor` is a changed copy of, and so has the sizes of.
-pub(super) fn destination(ir: &Ir, tensor: Value) -> Option<Value> {
+pub(crate) fn destination(ir: &Ir, tensor: Value) -> Option<Value> {
     let op = tensor.defining_op(ir)?;
     if SECOND_IS_DESTINATION.iter().any(|kind| kind() == op.definition(ir)) {
         return Some(op.operand(ir, 1));
@@ -147,6 +147,10 @@ result_sizes! {
         known_size(builder, Op::result(*op, builder, 0), dimension).expect("the op is given its sizes")
     };
     Insert | InsertSlice => |op, builder, dimension| sharp_size(builder, op.dest(builder), dimension);
+    Softmax | Pack | UnPack => |op, builder, dimension| {
+        let output = op.operand(builder, 1);
+        size(builder, output, dimension)
+    };
     ExpandShape => |op, builder, dimension| op.sizes(builder)[dimension];
     CollapseShape => |op, builder, dimension| {
         let (source, groups) = (op.src(builder), op.reassociation(builder));

@@ -3,6 +3,7 @@
 use stratir::prelude::*;
 
 use super::element;
+use crate::linalg::canonicalize::fills;
 use crate::tensor::canonicalize::elements;
 use crate::tensor::{Pad, ResultSizes, fold, verify};
 
@@ -113,7 +114,12 @@ pub struct Yield {
     format = "$tensor `[` $indices `]` attr-dict `:` type($tensor)",
     verify = verify::extract,
     fold = fold::extract,
-    canonicalize(elements::extract_of_cast, elements::extract_of_generate, elements::extract_of_index_cast)
+    canonicalize(
+        elements::extract_of_cast,
+        elements::extract_of_generate,
+        elements::extract_of_index_cast,
+        fills::extract
+    )
 )]
 pub struct Extract {
     tensor: Operand<RankedTensor>,

@@ -4,6 +4,7 @@ use stratir::prelude::*;
 use stratir_ir::text::DynamicIndexList;
 
 use super::FlatTensor;
+use crate::linalg::canonicalize::{fills, shapes};
 use crate::tensor::canonicalize::{casts, elements, reshapes};
 use crate::tensor::{ResultSizes, fold, verify};
 
@@ -51,7 +52,7 @@ pub struct Rank {
     format = "$source attr-dict `:` type($source) `to` type($dest)",
     verify = verify::cast,
     fold = fold::unchanged,
-    canonicalize(casts::cast_twice, casts::sharpen_maker, casts::sharpen_loops)
+    canonicalize(casts::cast_twice, casts::sharpen_maker, casts::sharpen_loops, shapes::cast_of_result)
 )]
 pub struct Cast {
     source: Operand<AnyTensor>,
@@ -86,7 +87,13 @@ pub struct Bitcast {
         attr-dict `:` type($src) `into` type($result)",
     verify = verify::expand_shape,
     fold = fold::expand_shape,
-    canonicalize(reshapes::expand_twice, reshapes::expand_of_collapse, reshapes::expand_of_cast, reshapes::of_elements)
+    canonicalize(
+        reshapes::expand_twice,
+        reshapes::expand_of_collapse,
+        reshapes::expand_of_cast,
+        reshapes::of_elements,
+        fills::reshape
+    )
 )]
 pub struct ExpandShape {
     src: Operand<RankedTensor>,
@@ -110,7 +117,13 @@ pub struct ExpandShape {
     format = "$src $reassociation attr-dict `:` type($src) `into` type($result)",
     verify = verify::collapse_shape,
     fold = fold::collapse_shape,
-    canonicalize(reshapes::collapse_twice, reshapes::collapse_of_expand, reshapes::of_elements, reshapes::collapse_of_cast)
+    canonicalize(
+        reshapes::collapse_twice,
+        reshapes::collapse_of_expand,
+        reshapes::of_elements,
+        reshapes::collapse_of_cast,
+        fills::reshape
+    )
 )]
 pub struct CollapseShape {
     src: Operand<RankedTensor>,

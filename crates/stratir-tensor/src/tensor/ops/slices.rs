@@ -4,6 +4,7 @@ use stratir::prelude::*;
 use stratir_dialects::scf::ParallelUpdate;
 use stratir_ir::text::DynamicIndexList;
 
+use crate::linalg::canonicalize::fills;
 use crate::tensor::canonicalize::{pad, slices, transfers};
 use crate::tensor::{ResultSizes, Yield, fold, verify};
 
@@ -53,7 +54,12 @@ pub struct ExtractSlice {
         attr-dict `:` type($source) `into` type($dest)",
     verify = verify::insert_slice,
     fold = fold::insert_slice,
-    canonicalize(slices::insert_constants, slices::insert_casts, transfers::write_into_destination)
+    canonicalize(
+        slices::insert_constants,
+        slices::insert_casts,
+        transfers::write_into_destination,
+        fills::insert_padded
+    )
 )]
 pub struct InsertSlice {
     source: Operand<RankedTensor>,
@@ -117,7 +123,7 @@ impl ParallelUpdate for ParallelInsertSlice {
     verify = verify::pad,
     verify_regions = verify::element_body,
     fold = fold::pad,
-    canonicalize(pad::nothing, pad::of_cast, pad::of_padded_tile, pad::constants, pad::twice)
+    canonicalize(pad::nothing, pad::of_cast, pad::of_padded_tile, pad::constants, pad::twice, fills::pad)
 )]
 pub struct Pad {
     source: Operand<RankedTensor>,
@@ -145,7 +151,7 @@ pub struct Pad {
     format = "`dim` `(` $dim `)` $inputs attr-dict `:` functional-type(operands, results)",
     verify = verify::concat,
     fold = fold::concat,
-    canonicalize(slices::concat_of_one, slices::concat_shapes)
+    canonicalize(slices::concat_of_one, slices::concat_shapes, fills::concat)
 )]
 pub struct Concat {
     dim: Property<i64>,
