@@ -26,6 +26,7 @@ pub use stratir_dialects as dialects;
 pub use stratir_exec as exec;
 pub use stratir_ir::*;
 pub use stratir_llvm as llvm;
+pub use stratir_onnx as onnx;
 pub use stratir_tensor as tensors;
 pub use stratir_migrate as migrate;
 #[doc(hidden)]
@@ -38,6 +39,7 @@ pub fn context() -> Context {
     stratir_dialects::register(&context);
     stratir_llvm::register(&context);
     stratir_tensor::register(&context);
+    stratir_onnx::register(&context);
     context
 }
 

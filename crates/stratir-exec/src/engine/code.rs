@@ -18,7 +18,9 @@ pub(super) struct Compiler {
 impl Compiler {
     pub fn choose(ir: &Ir, options: &Options, warnings: &mut Vec<Diagnostic>) -> Result<Self> {
         let level = options.level.unwrap_or_else(|| {
-            let linalg = ir.root().walk(ir, |op| if op.dialect(ir) == "linalg" { Walk::Stop } else { Walk::Enter });
+            let linalg = ir
+                .root()
+                .walk(ir, |op| if ["linalg", "onnx"].contains(&op.dialect(ir)) { Walk::Stop } else { Walk::Enter });
             if linalg.is_some() { OptLevel::O3 } else { OptLevel::O0 }
         });
         let wants_llvm = options.backend.map_or(level > OptLevel::O0, |backend| backend == Backend::Llvm);

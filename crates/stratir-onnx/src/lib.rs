@@ -1,0 +1,54 @@
+//! ONNX models as IR: the `onnx` dialect, its import, graph rewrites, and the lowering to `linalg`.
+
+// The macros name everything through `stratir`, which is the crate that users depend on.
+extern crate stratir_transform as stratir;
+
+mod evaluate;
+mod infer;
+mod lower;
+pub mod operator;
+mod operators;
+
+use stratir::prelude::*;
+use stratir::{Recipe, Tuning};
+
+pub use self::infer::InferShapes;
+pub use self::lower::ConvertOnnxToLinalg;
+pub use self::operator::Operator;
+pub use self::operators::*;
+
+/// The operators of ONNX, each with the signature that its newest version has.
+#[dialect(
+    "onnx",
+    ops(
+        ..operators::constant::TABLE,
+        ..operators::elementwise::TABLE,
+        ..operators::movement::TABLE,
+        ..operators::normalization::TABLE,
+        ..operators::products::TABLE,
+        ..operators::reductions::TABLE,
+        ..operators::shapes::TABLE,
+        ..operators::windows::TABLE
+    ),
+    passes(InferShapes, ConvertOnnxToLinalg),
+    extensions(Recipe::new(&["onnx"], &["linalg", "tensor", "arith", "math", "math.erf"], |_, _| false, recipe)),
+    constant = constant,
+    inlinable
+)]
+pub struct Onnx;
+
+fn constant(builder: &mut Builder, value: Attribute, ty: Type) -> Option<Value> {
+    (value.is_elements(builder) && value.ty(builder) == Some(ty)).then(|| Constant::build(builder, value))
+}
+
+fn recipe(pipeline: &mut Pipeline, _tuning: &Tuning) {
+    pipeline.add(InferShapes::default());
+    pipeline.add(ConvertOnnxToLinalg);
+}
+
+/// Registers the dialect, and those that it is lowered to.
+pub fn register(context: &Context) {
+    stratir_dialects::register(context);
+    stratir_tensor::register(context);
+    context.register::<Onnx>();
+}

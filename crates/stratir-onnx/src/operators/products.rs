@@ -1,0 +1,3 @@
+//! Operators.
+
+pub(crate) const TABLE: super::Table = &[];
