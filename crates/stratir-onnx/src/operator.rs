@@ -148,3 +148,23 @@ pub fn map(b: &mut Builder, inputs: &[Value], ty: Type, body: impl FnOnce(&mut B
     let body = |b: &mut Builder, elements: &[Value]| [body(b, &elements[..inputs.len()])];
     Op::result(*Generic::with_body(b, &inputs, &[output], maps, iterators, body), b, 0)
 }
+
+/// The kind of an operator's float attribute, as in `Property<Float>`: an `f32`.
+#[derive(Clone, Copy, Debug)]
+pub struct Float;
+
+impl stratir_ir::PropertyKind for Float {
+    type Value = f32;
+
+    fn decode(context: &Context, attribute: Attribute) -> Option<f32> {
+        attribute.as_float(context).filter(|_| attribute.ty(context) == Some(Type::F32)).map(|it| it.to_f64() as f32)
+    }
+
+    fn encode(context: &Context, value: f32) -> Attribute {
+        Attribute::float(context, Type::F32, value.into())
+    }
+
+    fn describe() -> String {
+        "an `f32`".to_owned()
+    }
+}
