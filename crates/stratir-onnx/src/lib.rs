@@ -8,6 +8,7 @@ mod infer;
 mod lower;
 pub mod operator;
 mod operators;
+mod rewrites;
 
 use stratir::prelude::*;
 use stratir::{Recipe, Tuning};
@@ -16,6 +17,7 @@ pub use self::infer::InferShapes;
 pub use self::lower::ConvertOnnxToLinalg;
 pub use self::operator::Operator;
 pub use self::operators::*;
+pub use self::rewrites::Simplify;
 
 /// The operators of ONNX, each with the signature that its newest version has.
 #[dialect(
@@ -30,7 +32,7 @@ pub use self::operators::*;
         ..operators::shapes::TABLE,
         ..operators::windows::TABLE
     ),
-    passes(InferShapes, ConvertOnnxToLinalg),
+    passes(InferShapes, Simplify, ConvertOnnxToLinalg),
     extensions(Recipe::new(&["onnx"], &["linalg", "tensor", "arith", "math", "math.erf"], |_, _| false, recipe)),
     constant = constant,
     inlinable
@@ -41,8 +43,11 @@ fn constant(builder: &mut Builder, value: Attribute, ty: Type) -> Option<Value> 
     (value.is_elements(builder) && value.ty(builder) == Some(ty)).then(|| Constant::build(builder, value))
 }
 
-fn recipe(pipeline: &mut Pipeline, _tuning: &Tuning) {
+fn recipe(pipeline: &mut Pipeline, tuning: &Tuning) {
     pipeline.add(InferShapes::default());
+    if tuning.level > 0 {
+        pipeline.add(Simplify);
+    }
     pipeline.add(ConvertOnnxToLinalg);
 }
 
