@@ -3,6 +3,7 @@
 // The macros name everything through `stratir`, which is the crate that users depend on.
 extern crate stratir_transform as stratir;
 
+mod data_type;
 mod evaluate;
 mod infer;
 mod lower;

@@ -2,6 +2,7 @@
 
 pub(crate) mod constant;
 pub(crate) mod elementwise;
+mod formula;
 pub(crate) mod movement;
 pub(crate) mod normalization;
 pub(crate) mod products;
