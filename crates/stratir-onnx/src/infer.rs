@@ -11,7 +11,7 @@ use crate::{Constant, evaluate, lower};
 /// A larger result is computed when the model runs, or folded by the passes on `linalg`.
 const MOST_FOLDED: usize = 4096;
 /// Sizes are multiplied freely later on, so a tensor has at most this many elements.
-const MOST_ELEMENTS: i64 = 1 << 48;
+pub(crate) const MOST_ELEMENTS: i64 = 1 << 48;
 
 /// Gives each result of an [`Operator`] the most exact type that follows from the operands, in one sweep.
 ///
@@ -58,7 +58,7 @@ impl Pass for InferShapes {
 }
 
 /// `inferred`, with the sizes that only `stated` knows.
-fn refined(op: Op, ir: &Ir, stated: Type, inferred: Type) -> Result<Type> {
+pub(crate) fn refined(op: Op, ir: &Ir, stated: Type, inferred: Type) -> Result<Type> {
     let shape = match (stated.shape(ir), inferred.shape(ir)) {
         (Some(stated), Some(inferred)) if stated.len() == inferred.len() => {
             Some(stated.iter().zip(inferred).map(|(&old, &new)| if new == DYNAMIC { old } else { new }).collect())

@@ -5,6 +5,7 @@ extern crate stratir_transform as stratir;
 
 mod data_type;
 mod evaluate;
+mod import;
 mod infer;
 mod lower;
 pub mod operator;
@@ -14,6 +15,7 @@ mod rewrites;
 use stratir::prelude::*;
 use stratir::{Recipe, Tuning};
 
+pub use self::import::{import, import_bytes};
 pub use self::infer::InferShapes;
 pub use self::lower::ConvertOnnxToLinalg;
 pub use self::operator::Operator;
