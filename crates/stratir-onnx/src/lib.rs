@@ -11,6 +11,7 @@ mod lower;
 pub mod operator;
 mod operators;
 mod rewrites;
+mod specialize;
 
 use stratir::prelude::*;
 use stratir::{Recipe, Tuning};
@@ -21,6 +22,7 @@ pub use self::lower::ConvertOnnxToLinalg;
 pub use self::operator::Operator;
 pub use self::operators::*;
 pub use self::rewrites::Simplify;
+pub use self::specialize::{Sample, specialize};
 
 /// The operators of ONNX, each with the signature that its newest version has.
 #[dialect(

@@ -38,7 +38,7 @@ use self::code::{Code, Compiler};
 pub use self::descriptor::{MemRefDescriptor, UnrankedMemRefDescriptor};
 pub use self::function::Function;
 pub use self::host::{HostArgument, HostFunction};
-pub use self::options::{Backend, OptLevel, Options};
+pub use self::options::{Backend, OptLevel, Options, Stage};
 use self::program::{Entry, Program};
 use self::resolve::{Resolver, Source};
 pub(crate) use self::signature::Header;
@@ -139,7 +139,9 @@ impl Engine {
         let compiler = Compiler::choose(&ir, options, &mut warnings)?;
         // SAFETY: the caller vouches for the libraries.
         let mut resolver = unsafe { Resolver::new(options) }?;
+        options.enter(Stage::Lowering);
         let program = Program::new(ir, options, &compiler.tuning(options, Some("native")), &mut resolver)?;
+        options.enter(Stage::Generating);
         let code = compiler.compile(&program)?;
 
         let Program { ir, exports, constructors, destructors, weights, may_print, headers: mut hidden, .. } = program;

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::ffi::c_void;
+use std::fmt;
 use std::num::NonZeroU32;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use stratir_ir::{Ir, Result};
 use stratir_transform::Pipeline;
@@ -35,6 +37,30 @@ pub enum OptLevel {
     O3 = 3,
 }
 
+/// The parts of a compile, in their order. The first two are the driver's.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Stage {
+    /// Parsing or importing.
+    Reading,
+    /// Fixing a model's shapes.
+    Specializing,
+    /// Lowering to the LLVM dialect.
+    Lowering,
+    /// The back end's work.
+    Generating,
+    /// The system linker's work.
+    Linking,
+}
+
+#[derive(Clone)]
+struct Observer(Arc<dyn Fn(Stage) + Send + Sync>);
+
+impl fmt::Debug for Observer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Observer")
+    }
+}
+
 /// The choices for [`Engine::compile`](super::Engine::compile).
 ///
 /// A symbol that the module uses and does not define is sought among the host's functions and addresses, then in the
@@ -48,6 +74,7 @@ pub struct Options {
     pub(super) libraries: Vec<PathBuf>,
     pub(super) hosts: BTreeMap<String, Host>,
     pub(super) exports: Vec<String>,
+    observer: Option<Observer>,
 }
 
 impl Options {
@@ -65,7 +92,7 @@ impl Options {
         self
     }
 
-    /// Sets the level. The default is `O3` for a module with `linalg` ops, and `O0` for any other.
+    /// Sets the level. The default is `O3` for a module with `linalg` or `onnx` ops, and `O0` for any other.
     pub fn opt_level(mut self, level: OptLevel) -> Self {
         self.level = Some(level);
         self
@@ -117,6 +144,17 @@ impl Options {
     pub fn export(mut self, name: impl Into<String>) -> Self {
         self.exports.push(name.into());
         self
+    }
+
+    /// Calls `observer` as each stage begins.
+    #[doc(hidden)]
+    pub fn on_stage(mut self, observer: impl Fn(Stage) + Send + Sync + 'static) -> Self {
+        self.observer = Some(Observer(Arc::new(observer)));
+        self
+    }
+
+    pub(super) fn enter(&self, stage: Stage) {
+        self.observer.iter().for_each(|Observer(observe)| observe(stage));
     }
 
     pub(super) fn exports(&self, ir: &Ir, function: &super::Header) -> bool {

@@ -1,5 +1,5 @@
-//! Large constants, which compiled code reads where the IR had them. Through a back end they would be copied several
-//! times, and as text on the way to LLVM.
+//! Large constants, which go around the back end. Through it they would be copied several times, and as text on the way
+//! to LLVM.
 
 use foldhash::HashSet;
 use stratir_ir::{AttributeKind, Bytes, Ir, Name};
@@ -8,25 +8,42 @@ use stratir_llvm::dialect::{self as llvm, Layout, Linkage};
 /// A smaller constant may be of use to the optimiser.
 const LEAST_BYTES: usize = 4096;
 
-/// Makes each large constant global a declaration, and adds the address of its bytes to `externals`. The bytes are
-/// given back, to be kept for as long as the code.
-pub(super) fn share(ir: &mut Ir, roots: &HashSet<Name>, externals: &mut Vec<(String, usize)>) -> Vec<Bytes> {
+/// A constant that the module now only declares.
+pub(super) struct Weight {
+    pub name: String,
+    pub bytes: Bytes,
+    pub alignment: usize,
+}
+
+/// Makes each large constant global that is not among `roots` a declaration, and gives their contents.
+pub(super) fn detach(ir: &mut Ir, roots: &HashSet<Name>) -> Vec<Weight> {
     let globals: Vec<llvm::Global> = ir.body().ops(ir).filter_map(|op| op.cast(ir)).collect();
     // An alias needs a definition to point into.
     let has_aliases = ir.body().ops(ir).any(|op| op.is::<llvm::Alias>(ir));
-    let share = |global: llvm::Global| {
+    let detach = |global: llvm::Global| {
         let name = Some(global.sym_name(ir)).filter(|name| !roots.contains(name) && !has_aliases)?;
         let (bytes, alignment) = contents(global, ir)?;
-        let (bytes, start) =
-            if bytes.as_ptr().addr() % alignment == 0 { (bytes, 0) } else { realigned(&bytes, alignment) };
-        externals.push((name.as_str(ir).to_owned(), bytes[start..].as_ptr().expose_provenance()));
         global.set_value(ir, None);
         global.set_linkage(ir, Linkage::External);
         global.set_linker_visibility(ir, llvm::Visibility::Default);
         global.set_dso_local(ir, false);
-        Some(bytes)
+        Some(Weight { name: name.as_str(ir).to_owned(), bytes, alignment })
     };
-    globals.into_iter().filter_map(share).collect()
+    let weights = globals.into_iter().filter_map(detach).collect();
+    ir.free_unused_constants();
+    weights
+}
+
+/// Detaches the large constants, and adds the address of each to `externals`. The bytes are given back, to be kept for
+/// as long as the code.
+pub(super) fn share(ir: &mut Ir, roots: &HashSet<Name>, externals: &mut Vec<(String, usize)>) -> Vec<Bytes> {
+    let share = |Weight { name, bytes, alignment }| {
+        let (bytes, start) =
+            if bytes.as_ptr().addr() % alignment == 0 { (bytes, 0) } else { realigned(&bytes, alignment) };
+        externals.push((name, bytes[start..].as_ptr().expose_provenance()));
+        bytes
+    };
+    detach(ir, roots).into_iter().map(share).collect()
 }
 
 /// The bytes of a global that nothing writes, if they lie as in memory, and the alignment that they need.

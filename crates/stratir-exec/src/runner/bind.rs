@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use foldhash::HashMap;
-use stratir_ir::{Attribute, Diagnostic, EffectKind, Ir, Location, Op, Result, Source, Type, Value};
+use stratir_ir::{Attribute, Diagnostic, Dictionary, EffectKind, Ir, Location, Op, Result, Source, Type, Value};
 
 use super::array::Array;
 use super::form::{Argument, Form};
@@ -31,6 +31,7 @@ struct Parameter {
 
 /// The arguments of a function, to be found by name.
 pub struct Parameters {
+    function: Op,
     header: Header,
     list: Vec<Parameter>,
 }
@@ -56,7 +57,7 @@ impl Parameters {
                 .and_then(|name| Some(name.as_str(ir)?.to_owned())),
             written_name: written[&value.location(ir)].map(str::to_owned),
         };
-        Some(Self { header, list: values.iter().enumerate().map(parameter).collect() })
+        Some(Self { function, header, list: values.iter().enumerate().map(parameter).collect() })
     }
 
     /// The position of the argument that `name` means: by `stratir.name`, else by the text's name, else by number.
@@ -69,8 +70,30 @@ impl Parameters {
         given.or_else(|| name.parse::<usize>().ok().and_then(|_| numbered())).or_else(written).or_else(numbered)
     }
 
+    /// Gives each argument the name that messages know it by as its `stratir.name`, which outlasts its position.
+    pub fn record_names(&self, ir: &mut Ir) {
+        let given = self.function.property(ir, "arg_attrs").and_then(|list| list.as_array(ir)).unwrap_or_default();
+        let named = (0..self.list.len()).map(|at| {
+            let mut all: Dictionary = given.get(at).and_then(|it| it.as_dictionary(ir)).cloned().unwrap_or_default();
+            all.set(ir, "stratir.name", Attribute::string(ir, &self.name(at)));
+            all.intern(ir)
+        });
+        let named = Attribute::array(ir, named);
+        self.function.set_attribute(ir, "arg_attrs", named);
+    }
+
     /// Checks that there is one fitting input for each argument, and puts them in order.
     pub(super) fn bind(&self, ir: &Ir, inputs: Vec<Input>) -> Result<Vec<Argument>> {
+        let bind = |(at, input): (usize, Input)| {
+            let argument = Argument::new(self.form(ir, at)?, input.array);
+            argument.ok_or_else(|| self.error(ir, at, "takes more memory than there is"))
+        };
+        self.check(ir, inputs, true)?.into_iter().enumerate().map(bind).collect()
+    }
+
+    /// Checks that each input fits an argument of its own. Gives them in order, and under the names that
+    /// [`Self::record_names`] records.
+    pub fn check(&self, ir: &Ir, inputs: Vec<Input>, needs_all: bool) -> Result<Vec<Input>> {
         let given: Vec<_> = inputs.iter().map(|input| format!("`{}`", input.name)).collect();
         let both_sides = |error: Diagnostic| {
             let takes: Vec<_> = (0..self.list.len()).map(|at| self.describe(ir, at)).collect();
@@ -90,18 +113,14 @@ impl Parameters {
             }
             chosen[at] = Some(input);
         }
-        let bind = |(at, input): (usize, Option<Input>)| {
-            let form = Form::of(ir, self.list[at].ty);
-            let form = form.ok_or_else(|| self.error(ir, at, "has a type that no `.npy` file can hold"))?;
+        let check = |(at, input): (usize, Option<Input>)| {
+            let form = self.form(ir, at)?;
             let Some(Input { origin, array, .. }) = input else {
                 let help = format!("give it one with `--input {}=FILE.npy`", self.name(at));
                 return Err(both_sides(self.error(ir, at, "has no input")).help(help));
             };
             let fault = match (form.takes_element(array.element), form.takes_shape(&array.shape)) {
-                (true, true) => {
-                    let argument = Argument::new(form, array);
-                    return argument.ok_or_else(|| self.error(ir, at, "takes more memory than there is"));
-                }
+                (true, true) => return Ok(Input { name: self.name(at), origin, array }),
                 (true, false) => "shape",
                 (false, true) => "element type",
                 (false, false) => "shape and element type",
@@ -111,7 +130,11 @@ impl Parameters {
             let error = self.error(ir, at, &fault);
             Err(if form.takes_element(element) { error } else { error.help(format!("it takes {}", form.element)) })
         };
-        chosen.into_iter().enumerate().map(bind).collect()
+        chosen.into_iter().enumerate().filter(|(_, input)| needs_all || input.is_some()).map(check).collect()
+    }
+
+    fn form(&self, ir: &Ir, at: usize) -> Result<Form> {
+        Form::of(ir, self.list[at].ty).ok_or_else(|| self.error(ir, at, "has a type that no `.npy` file can hold"))
     }
 
     fn name(&self, at: usize) -> String {

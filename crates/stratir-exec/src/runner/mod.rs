@@ -18,6 +18,7 @@ use stratir_ir::{Context, Diagnostic, Ir, Result, Source, Type};
 pub use self::array::{Array, Class, Element};
 pub use self::bind::{Input, Parameters};
 use self::form::{Argument, Form};
+pub use crate::engine::Stage;
 use crate::engine::{Export, Header, Slot, set_writable, slot_count};
 use crate::{Engine, Options};
 

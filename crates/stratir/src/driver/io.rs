@@ -1,5 +1,6 @@
 //! Where the commands read from and write to.
 
+use std::ffi::OsStr;
 use std::io::{self, BufWriter, ErrorKind, Read, Write};
 use std::ops::Range;
 use std::os::unix::fs::PermissionsExt;
@@ -7,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{ArgAction, Args};
 
+use super::program::Program;
 use crate::{Context, Diagnostic, Ir, Result, Source};
 
 pub(super) struct Streams<'a> {
@@ -14,6 +16,8 @@ pub(super) struct Streams<'a> {
     pub errors: &'a mut dyn Write,
     /// Whether `errors` takes colours; it strips them itself where they are not wanted.
     pub coloured: bool,
+    /// Whether `errors` is the process's standard error, and that a terminal.
+    pub is_terminal: bool,
 }
 
 impl Streams<'_> {
@@ -88,6 +92,39 @@ impl Input {
         Source::new(context, &name, stratir_exec::llvm_ir_text(&name, bytes)?)
     }
 
+    /// Imports the file as an ONNX model.
+    pub fn import_onnx(&self, context: &Context) -> Result<Ir> {
+        self.configure(context);
+        if self.file != Path::new("-") {
+            return crate::onnx::import(context, &self.file);
+        }
+        let (name, bytes) = read_file(&self.file)?;
+        crate::onnx::import_bytes(context, &name, bytes, None)
+    }
+
+    /// Reads an ONNX model, known by its extension or by how it starts, or else MLIR text.
+    pub fn load_program(&self, context: &Context) -> Result<Program> {
+        /// The tag of a model's first field, and a backspace in text.
+        const MODEL_START: u8 = 8;
+        if self.file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("onnx")) {
+            return Ok(Program { ir: self.import_onnx(context)?, source: None });
+        }
+        self.configure(context);
+        let (name, bytes) = read_file(&self.file)?;
+        if bytes.first() == Some(&MODEL_START) {
+            let folder = std::path::absolute(&self.file).ok().filter(|_| self.stem().is_some());
+            let ir = crate::onnx::import_bytes(context, &name, bytes, folder.as_deref().and_then(Path::parent))?;
+            return Ok(Program { ir, source: None });
+        }
+        let source = Source::new(context, &name, bytes)?;
+        Ok(Program { ir: parse(context, &source, 0..source.text().len())?, source: Some(source) })
+    }
+
+    /// The file's name without its folder and its extension. Standard input has none.
+    pub fn stem(&self) -> Option<&OsStr> {
+        self.file.file_stem().filter(|_| self.file != Path::new("-"))
+    }
+
     /// Reads, parses and verifies the file.
     pub fn load(&self, context: &Context) -> Result<Ir> {
         let source = self.read(context)?;
@@ -132,6 +169,12 @@ impl Output {
 
     pub fn is_standard(&self) -> bool {
         self.path == Path::new("-")
+    }
+
+    /// The file beside this one with another extension. A device or pipe has none.
+    pub fn sibling(&self, extension: &str) -> Option<Self> {
+        let path = self.path.with_extension(extension);
+        (self.path.is_file() && path != self.path).then_some(Self { path })
     }
 
     /// Lets whoever may read the file run it. A device or pipe is left as it is.

@@ -9,11 +9,13 @@ mod migrate;
 mod new;
 mod npy;
 mod opt;
+mod program;
+mod progress;
 mod run;
 mod translate;
 
 use std::ffi::OsString;
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser};
@@ -25,15 +27,15 @@ use crate::{Context, Diagnostic};
 #[derive(Parser)]
 #[command(name = "stratir", version)]
 enum Command {
-    /// Lowers a program, compiles it and runs it
+    /// Lowers a program or an ONNX model, compiles it and runs it
     Run(run::Run),
     /// Reads MLIR, runs passes on it, and prints it
     Opt(opt::Opt),
-    /// Turns MLIR into another format
+    /// Turns MLIR into another format, or another format into MLIR
     Translate(translate::Translate),
     /// Prints the reference of a dialect, op, type, attribute or pass
     Doc(doc::Doc),
-    /// Compiles a program to an executable, a library or its C header
+    /// Compiles a program or an ONNX model to an executable, a library or its C header
     Build(build::Build),
     /// Rewrites MLIR 13 to 17 text as MLIR 22 text
     Migrate(migrate::Migrate),
@@ -72,7 +74,8 @@ impl Driver {
     /// Runs the command that the process was started with.
     pub fn main(self) -> ExitCode {
         let (mut out, mut errors) = (std::io::stdout().lock(), anstream::stderr());
-        let mut streams = Streams { out: &mut out, errors: &mut errors, coloured: true };
+        let is_terminal = std::io::stderr().is_terminal();
+        let mut streams = Streams { out: &mut out, errors: &mut errors, coloured: true, is_terminal };
         Self { exits: true, ..self }.dispatch(std::env::args_os().collect(), &mut streams).into()
     }
 
@@ -84,7 +87,7 @@ impl Driver {
         out: &mut dyn Write,
         errors: &mut dyn Write,
     ) -> u8 {
-        self.dispatch(words.into_iter().map(Into::into).collect(), &mut Streams { out, errors, coloured: false })
+        self.dispatch(words.into_iter().map(Into::into).collect(), &mut Streams { out, errors, coloured: false, is_terminal: false })
     }
 
     fn dispatch(self, words: Vec<OsString>, streams: &mut Streams) -> u8 {

@@ -1,17 +1,17 @@
 //! `stratir run`
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::num::NonZeroU32;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use clap::builder::{OsStringValueParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 
-use super::io::{self, Input, Output, Streams, Switch};
+use super::io::{Input, Output, Streams, Switch};
 use super::npy;
-use crate::exec::runner::{self, Entry, Outcome, Runner};
+use super::program::{Inputs, Program};
+use super::progress::Progress;
+use crate::exec::runner::{Entry, Outcome, Runner, Stage};
 use crate::exec::{Backend, OptLevel, Options};
 use crate::{Context, Diagnostic, Result, Type};
 
@@ -26,9 +26,8 @@ pub(super) struct Run {
     /// What that function returns, which is printed last [default: what its signature says]
     #[arg(long, value_name = "TYPE")]
     entry_point_result: Option<EntryResult>,
-    /// An argument of the function, by its name or its position, and the NumPy file that holds it
-    #[arg(long = "input", value_name = "NAME=FILE.npy", value_parser = OsStringValueParser::new().try_map(named_file))]
-    inputs: Vec<(String, PathBuf)>,
+    #[command(flatten)]
+    inputs: Inputs,
     /// Write the results as DIR/0.npy, DIR/1.npy and so on, in place of printing them
     #[arg(long, value_name = "DIR")]
     output_dir: Option<PathBuf>,
@@ -48,7 +47,7 @@ pub(super) struct Compiler {
     /// Libraries to find symbols in; MLIR's two runner libraries are built in
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     shared_libs: Vec<OsString>,
-    /// How hard to optimise, from -O0 to -O3 [default: 3 for a program with linalg ops, else 0]
+    /// How hard to optimise, from -O0 to -O3 [default: 3 for a model or a program with linalg ops, else 0]
     #[arg(short = 'O', value_name = "LEVEL", value_parser = clap::value_parser!(u8).range(..=3))]
     level: Option<u8>,
     /// What makes the machine code [default: cranelift at -O0, llvm above it]
@@ -75,12 +74,19 @@ enum BackendName {
 
 impl Run {
     pub fn execute(self, context: &Context, streams: &mut Streams) -> Result<()> {
-        let inputs = self.read_inputs()?;
-        let source = self.input.read(context)?;
-        let ir = io::parse(context, &source, 0..source.text().len())?;
-        let options = self.compiler.options(cores());
+        let mut inputs = self.inputs.read()?;
+        let progress = Progress::start(streams, Stage::Generating);
+        let mut program = self.input.load_program(context)?;
+        // The passes can be told without knowing the shapes.
+        if program.is_model(&self.entry) && !(self.print_pipeline && inputs.is_empty()) {
+            progress.enter(Stage::Specializing);
+            inputs = program.specialize(&self.entry, inputs, !self.print_pipeline)?;
+        }
+        let Program { ir, source } = program;
+        let options = progress.watch(self.compiler.options(cores()));
         if self.print_pipeline {
             let pipeline = options.pipeline(&ir)?;
+            drop(progress);
             return Output::standard().write(streams, |out| writeln!(out, "{pipeline}"));
         }
         let results = self.entry_point_result.map(|result| match result {
@@ -89,7 +95,8 @@ impl Run {
             EntryResult::I32 => &[Type::I32],
             EntryResult::I64 => &[Type::I64],
         });
-        let runner = Runner::new(ir, options, Entry { name: &self.entry, results, inputs, source: Some(&source) })?;
+        let runner = Runner::new(ir, options, Entry { name: &self.entry, results, inputs, source: source.as_ref() })?;
+        drop(progress);
         // Before the run, which may be long.
         if let Some(folder) = &self.output_dir {
             std::fs::create_dir_all(folder).map_err(|error| {
@@ -108,20 +115,6 @@ impl Run {
         }
         Ok(())
     }
-
-    fn read_inputs(&self) -> Result<Vec<runner::Input>> {
-        let read = |(name, path): &(String, PathBuf)| {
-            Ok(runner::Input { name: name.clone(), origin: path.display().to_string(), array: npy::read(path)? })
-        };
-        self.inputs.iter().map(read).collect()
-    }
-}
-
-/// Splits at the first `=`.
-fn named_file(text: OsString) -> Result<(String, PathBuf), &'static str> {
-    let mut parts = text.as_bytes().splitn(2, |&byte| byte == b'=').filter(|part| !part.is_empty());
-    let (name, path) = parts.next().zip(parts.next()).ok_or("it must be an argument's name, `=` and a file")?;
-    Ok((String::from_utf8_lossy(name).into_owned(), OsStr::from_bytes(path).into()))
 }
 
 fn save(outcome: &Outcome, folder: &Path, streams: &mut Streams) -> Result<()> {

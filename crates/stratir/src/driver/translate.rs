@@ -1,43 +1,54 @@
 //! `stratir translate`
 
-use clap::Args;
+use clap::{ArgGroup, Args};
 
 use super::io::{Input, Output, Streams, Switch};
 use super::{Driver, Failure};
-use crate::Context;
 use crate::text::PrintOptions;
+use crate::{Context, Ir, Result};
 
 #[derive(Args)]
+#[command(group = ArgGroup::new("translation").required(true))]
 pub(super) struct Translate {
     #[command(flatten)]
     input: Input,
     #[command(flatten)]
     output: Output,
     /// Write a module of the LLVM dialect as LLVM IR text
-    #[arg(long, required_unless_present = "import_llvm", conflicts_with = "import_llvm")]
+    #[arg(long, group = "translation")]
     mlir_to_llvmir: bool,
     /// Write LLVM IR that LLVM 14 can read, with typed pointers
-    #[arg(long, switch = false, conflicts_with = "import_llvm")]
+    #[arg(long, switch = false, conflicts_with_all = ["import_llvm", "import_onnx"])]
     typed_pointers: bool,
     /// Read LLVM IR, as text or bitcode, and write it as a module of the LLVM dialect
-    #[arg(long)]
+    #[arg(long, group = "translation")]
     import_llvm: bool,
+    /// Read an ONNX model, and write it as a function of the onnx dialect
+    #[arg(long, group = "translation")]
+    import_onnx: bool,
     #[command(flatten)]
     import: Import,
+    #[command(flatten)]
+    print: Print,
 }
 
 #[derive(Args)]
 #[command(next_help_heading = "With --import-llvm")]
 struct Import {
     /// Make every intrinsic a `llvm.call_intrinsic`
-    #[arg(long, switch = false, conflicts_with = "mlir_to_llvmir")]
+    #[arg(long, switch = false, conflicts_with_all = ["mlir_to_llvmir", "import_onnx"])]
     prefer_unregistered_intrinsics: bool,
     /// Make named structs literal ones
-    #[arg(long, switch = false, conflicts_with = "mlir_to_llvmir")]
+    #[arg(long, switch = false, conflicts_with_all = ["mlir_to_llvmir", "import_onnx"])]
     import_structs_as_literals: bool,
     /// Leave out the members of the composite types of debug info
-    #[arg(long, switch = false, conflicts_with = "mlir_to_llvmir")]
+    #[arg(long, switch = false, conflicts_with_all = ["mlir_to_llvmir", "import_onnx"])]
     drop_di_composite_type_elements: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "With --import-llvm or --import-onnx")]
+struct Print {
     /// Print every op in the generic form
     #[arg(long, switch = false, conflicts_with = "mlir_to_llvmir")]
     mlir_print_op_generic: bool,
@@ -51,8 +62,11 @@ struct Import {
 
 impl Translate {
     pub fn execute(self, driver: Driver, context: Context, streams: &mut Streams) -> Result<(), Failure> {
-        if self.import_llvm {
-            return self.import(driver, context, streams);
+        if !self.mlir_to_llvmir {
+            let ir = if self.import_onnx { self.input.import_onnx(&context)? } else { self.import(&context, streams)? };
+            self.print(&ir, streams)?;
+            driver.discard((ir, context));
+            return Ok(());
         }
         let ir = self.input.load(&context)?;
         let mut options = stratir_llvm::export::Options::default();
@@ -63,20 +77,22 @@ impl Translate {
         Ok(())
     }
 
-    fn import(self, driver: Driver, context: Context, streams: &mut Streams) -> Result<(), Failure> {
+    fn import(&self, context: &Context, streams: &mut Streams) -> Result<Ir> {
         let mut options = stratir_llvm::import::Options::default();
         options.prefer_unregistered_intrinsics = self.import.prefer_unregistered_intrinsics;
         options.structs_as_literals = self.import.import_structs_as_literals;
         options.drop_composite_type_elements = self.import.drop_di_composite_type_elements;
-        let imported = stratir_llvm::import::from_llvm_ir(&context, &self.input.read_llvm_ir(&context)?, &options)?;
+        let imported = stratir_llvm::import::from_llvm_ir(context, &self.input.read_llvm_ir(context)?, &options)?;
         imported.warnings.iter().for_each(|warning| streams.report(warning));
+        Ok(imported.ir)
+    }
+
+    fn print(&self, ir: &Ir, streams: &mut Streams) -> Result<()> {
         let mut print = PrintOptions::default();
-        print.generic = self.import.mlir_print_op_generic;
-        print.locations = self.import.mlir_print_debuginfo;
-        print.local_scope = self.import.mlir_print_local_scope;
+        print.generic = self.print.mlir_print_op_generic;
+        print.locations = self.print.mlir_print_debuginfo;
+        print.local_scope = self.print.mlir_print_local_scope;
         print.assume_verified = true;
-        self.output.write(streams, |out| imported.ir.print(&print, out))?;
-        driver.discard((imported.ir, context));
-        Ok(())
+        self.output.write(streams, |out| ir.print(&print, out))
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use stratir_ir::{Ir, Name, Signedness, SymbolTable, Type};
 use stratir_llvm::dialect as llvm;
 
-use super::unit::Unit;
+use super::unit::{Signature, Unit};
 use crate::engine::Machine;
 use crate::engine::host::C_INTERFACE;
 use crate::engine::signature::Header;
@@ -36,6 +36,9 @@ pub(super) fn write(unit: &Unit) -> String {
         } else if wrapped.is_some_and(returns_tensor) {
             functions += "/* The caller frees each result's `allocated`. */\n";
         }
+        if let Some((written, names)) = wrapped.and_then(|it| Some((it, unit.signatures.get(&it.name)?))) {
+            functions += &describe(ir, written, names);
+        }
         let declaration = match (own, wrapped) {
             _ if !is_identifier(name) => Err("C cannot spell its name"),
             (None, Some(written)) => {
@@ -54,6 +57,19 @@ pub(super) fn write(unit: &Unit) -> String {
          #ifdef __cplusplus\nextern \"C\" {{\n#endif\n\n{functions}\n#ifdef __cplusplus\n}}\n#endif\n",
         writer.structs
     )
+}
+
+/// A comment with what the descriptors' C types do not say: the names and the sizes.
+fn describe(ir: &Ir, written: &Header, [inputs, results]: &Signature) -> String {
+    let mut lines = Vec::new();
+    for (what, types, names) in [("argument", &written.ty.inputs, inputs), ("result", &written.ty.results, results)] {
+        for (at, ty) in types.iter().enumerate() {
+            let name = names.get(at).copied().flatten().map(|name| format!(" \"{}\"", escape(name.as_bytes(ir))));
+            let ty = ty.display(ir).to_string().replace("*/", "* /");
+            lines.push(format!("{what} {at}{}: {ty}", name.unwrap_or_default()));
+        }
+    }
+    format!("/* {} */\n", lines.join("\n   "))
 }
 
 struct Writer<'a> {

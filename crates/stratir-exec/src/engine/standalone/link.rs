@@ -13,7 +13,13 @@ use crate::engine::resolve::is_built_in;
 use crate::symbols;
 
 /// Gives the contents of the linked file.
-pub(super) fn link(unit: &Unit, object: &[u8], emit: Emit, libraries: &[PathBuf], is_foreign: bool) -> Result<Vec<u8>> {
+pub(super) fn link(
+    unit: &Unit,
+    object: Vec<u8>,
+    emit: Emit,
+    libraries: &[PathBuf],
+    is_foreign: bool,
+) -> Result<Vec<u8>> {
     let chosen = env::var("CC").ok().filter(|command| !command.trim().is_empty());
     if is_foreign && chosen.is_none() {
         return Err(Diagnostic::error("`cc` links only for this system")

@@ -4,9 +4,11 @@
 //! | --- | --- |
 //! | `unit` | lowering, and adding the runtime |
 //! | `entry` | the `main` of an executable |
+//! | `data` | adding large constants to the object file |
 //! | `header` | C declarations |
 //! | `link` | calling the system's linker |
 
+mod data;
 mod entry;
 mod header;
 mod link;
@@ -18,7 +20,7 @@ use target_lexicon::{Architecture, HOST, PointerWidth, Triple};
 
 use self::unit::Unit;
 use super::code::Compiler;
-use super::{Backend, OptLevel, Options};
+use super::{Backend, OptLevel, Options, Stage, weights};
 use crate::cranelift;
 use crate::llvm::{self, Format, Processor};
 
@@ -66,6 +68,8 @@ pub struct Standalone {
 pub struct Artifact {
     /// The contents of the file.
     pub bytes: Vec<u8>,
+    /// For an object file or a library, what [`Emit::Header`] gives.
+    pub header: Option<String>,
     /// What the user should be told, such as that no LLVM was found.
     pub warnings: Vec<Diagnostic>,
 }
@@ -101,13 +105,15 @@ impl Standalone {
         let triple = self.triple()?;
         let is_foreign = (triple.architecture, triple.operating_system) != (HOST.architecture, HOST.operating_system);
         let mut warnings = Vec::new();
+        options.enter(Stage::Lowering);
         if self.emit == Emit::Header {
             let unit = Unit::library(ir, options, &Default::default())?;
-            return Ok(Artifact { bytes: header::write(&unit).into_bytes(), warnings });
+            return Ok(Artifact { bytes: header::write(&unit).into_bytes(), header: None, warnings });
         }
         let compiler = self.compiler(&ir, options, is_foreign, &mut warnings)?;
         let unit = if self.emit == Emit::Executable { Unit::executable } else { Unit::library };
         let mut unit = unit(ir, options, &compiler.tuning(options, self.cpu.as_deref()))?;
+        let header = matches!(self.emit, Emit::Object | Emit::Shared).then(|| header::write(&unit));
         // Elsewhere the helpers have another calling convention, and are left to the system.
         if matches!(triple.architecture, Architecture::X86_64 | Architecture::Aarch64(_)) {
             unit.add_libcalls(compiler.llvm.is_some() || self.emit == Emit::Llvm)?;
@@ -115,11 +121,17 @@ impl Standalone {
         if compiler.llvm.is_none() && self.emit != Emit::Llvm {
             super::ifunc::forward_all(&mut unit.ir)?;
         }
-        let mut bytes = self.compile(&mut unit.ir, &compiler, &triple)?;
-        if matches!(self.emit, Emit::Executable | Emit::Shared) {
-            bytes = link::link(&unit, &bytes, self.emit, &options.libraries, is_foreign)?;
+        options.enter(Stage::Generating);
+        let mut weights = Vec::new();
+        if !matches!(self.emit, Emit::Llvm | Emit::Assembly) && data::is_possible(&unit.ir, &triple) {
+            weights = weights::detach(&mut unit.ir, &unit.exports.iter().copied().collect());
         }
-        Ok(Artifact { bytes, warnings })
+        let mut bytes = data::define(self.compile(&mut unit.ir, &compiler, &triple)?, weights)?;
+        if matches!(self.emit, Emit::Executable | Emit::Shared) {
+            options.enter(Stage::Linking);
+            bytes = link::link(&unit, bytes, self.emit, &options.libraries, is_foreign)?;
+        }
+        Ok(Artifact { bytes, header, warnings })
     }
 
     fn triple(&self) -> Result<Triple> {

@@ -20,19 +20,30 @@ pub(super) struct Unit {
     pub exports: Vec<Name>,
     /// Its functions as they were written.
     pub headers: HashMap<Name, Header>,
+    /// Those of the exported functions on tensors.
+    pub signatures: HashMap<Name, Signature>,
     /// What the module leaves to the linker, each with a place that uses it.
     pub imports: Vec<(Name, Location)>,
 }
 
+/// The `stratir.name` of each argument and of each result, which lowering forgets.
+pub(super) type Signature = [Vec<Option<Name>>; 2];
+
 impl Unit {
     pub fn library(mut ir: Ir, options: &Options, tuning: &Tuning) -> Result<Self> {
-        request_c_forms(&mut ir, options);
+        let signatures = request_c_forms(&mut ir, options);
         let mut unit = Self::lower(ir, options, tuning)?;
         let (ir, symbols) = (&unit.ir, SymbolTable::new(&unit.ir, unit.ir.root()));
         let c_form = |name: Name| Name::new(ir, &format!("{C_INTERFACE}{}", name.as_str(ir)));
         let both_forms = unit.exports.iter().flat_map(|&name| [name, c_form(name)]);
         let mut seen = HashSet::default();
         unit.exports = both_forms.filter(|&name| symbols.get(name).is_some() && seen.insert(name)).collect();
+        // C cannot call a `main` on tensors, and its C form would reach the host program's `main` in place of it.
+        let main = Name::new(ir, "main");
+        if unit.headers.get(&main).is_some_and(|header| is_on_tensors(ir, header)) {
+            unit.exports.retain(|&name| name != main);
+        }
+        unit.signatures = signatures;
         unit.rename_clashes();
         unit.close()
     }
@@ -83,7 +94,7 @@ impl Unit {
         let headers = read_headers(&mut ir, options)?;
         crate::lower_with(&mut ir, tuning)?;
         let exports = find_exports(&ir, &SymbolTable::new(&ir, ir.root()), &headers, options)?;
-        Ok(Self { ir, exports, headers, imports: Vec::new() })
+        Ok(Self { ir, exports, headers, signatures: HashMap::default(), imports: Vec::new() })
     }
 
     /// Copies in the symbols of a text whose names are free, and gives the copies.
@@ -138,14 +149,25 @@ impl Unit {
 }
 
 /// Gives each exported function on tensors the form that C can call.
-fn request_c_forms(ir: &mut Ir, options: &Options) {
+fn request_c_forms(ir: &mut Ir, options: &Options) -> HashMap<Name, Signature> {
+    let mut signatures = HashMap::default();
     for op in ir.body().ops(ir).collect::<Vec<_>>() {
         if let Some(header) = Header::of(op, ir).filter(|header| header.is_defined && options.exports(ir, header))
-            && header.ty.inputs.iter().chain(&header.ty.results).any(|ty| ty.is_tensor(ir))
+            && is_on_tensors(ir, &header)
         {
             op.set_attribute(ir, "llvm.emit_c_interface", Attribute::UNIT);
+            let names = ["arg_attrs", "res_attrs"].map(|list| {
+                let list = op.property(ir, list).and_then(|list| list.as_array(ir)).unwrap_or_default();
+                list.iter().map(|it| it.as_dictionary(ir)?.get(ir, "stratir.name")?.as_name(ir)).collect()
+            });
+            signatures.insert(header.name, names);
         }
     }
+    signatures
+}
+
+fn is_on_tensors(ir: &Ir, header: &Header) -> bool {
+    header.ty.inputs.iter().chain(&header.ty.results).any(|ty| ty.is_tensor(ir))
 }
 
 /// C reads the whole byte of a `bool`.
