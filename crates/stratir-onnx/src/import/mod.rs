@@ -18,7 +18,8 @@ use prost::Message;
 use stratir::prelude::*;
 
 /// Reads the model in a file; see [`import_bytes`]. Weights in other files are read from the folder that it is in.
-pub fn import(context: &Context, path: &Path) -> Result<Ir> {
+pub fn import(context: &Context, path: impl AsRef<Path>) -> Result<Ir> {
+    let path = path.as_ref();
     let name = path.display().to_string();
     let bytes = std::fs::read(path).map_err(|error| Diagnostic::error(format!("cannot read `{name}`: {error}")))?;
     import_bytes(context, &name, bytes, path.parent())
