@@ -15,6 +15,7 @@ mod specialize;
 
 use stratir::prelude::*;
 use stratir::{Recipe, Tuning};
+use stratir_ir::LocationKind;
 
 pub use self::import::{import, import_bytes};
 pub use self::infer::InferShapes;
@@ -38,7 +39,7 @@ pub use self::specialize::{Sample, specialize};
         ..operators::windows::TABLE
     ),
     passes(InferShapes, Simplify, ConvertOnnxToLinalg),
-    extensions(Recipe::new(&["onnx"], &["linalg", "tensor", "arith", "math", "math.erf"], |_, _| false, recipe)),
+    extensions(Recipe::new(&["onnx"], &["linalg", "tensor", "arith", "math", "math.erf"], is_operator, recipe)),
     constant = constant,
     inlinable
 )]
@@ -48,12 +49,27 @@ fn constant(builder: &mut Builder, value: Attribute, ty: Type) -> Option<Value> 
     (value.is_elements(builder) && value.ty(builder) == Some(ty)).then(|| Constant::build(builder, value))
 }
 
+/// An op of another dialect is lowered along with ONNX's own if it has their interface.
+fn is_operator(op: Op, ir: &Ir) -> bool {
+    op.interface::<dyn Operator>(ir).is_some()
+}
+
 fn recipe(pipeline: &mut Pipeline, tuning: &Tuning) {
     pipeline.add(InferShapes::default());
     if tuning.level > 0 {
         pipeline.add(Simplify);
     }
     pipeline.add(ConvertOnnxToLinalg);
+}
+
+/// The name of the node or initialiser that an op was imported from.
+///
+/// An op that a pattern builds has the name of the op that the pattern matched.
+pub fn node_name(ir: &Ir, op: impl Into<Op>) -> Option<&str> {
+    match op.into().location(ir).interned(ir)? {
+        LocationKind::Named { name, .. } => Some(name.as_str(ir)),
+        _ => None,
+    }
 }
 
 /// Registers the dialect, and those that it is lowered to.
