@@ -23,6 +23,8 @@ const OUTPUT: usize = 2;
 const DEPTH: i64 = 384;
 /// Each row of a tile needs a general register for its address.
 const MAX_ROWS: i64 = 8;
+/// How many panels are packed side by side.
+const PANELS_AT_ONCE: i64 = 8;
 /// With fewer rows, packing a column costs more than using it.
 const MIN_ROWS: i64 = 4;
 /// With fewer multiplications than this for each, a thread costs more than it saves.
@@ -187,7 +189,7 @@ impl Contraction {
                 let mut terms = self.terms.clone();
                 terms[0].size = up_to(b, step, start, first.size);
                 let block = Block { packed, offsets: first.at(b, &offsets, start), terms, panels, depth };
-                b.each(panels, &mut |b, column| self.pack(b, &block, column));
+                self.pack(b, &block);
                 b.each(strips, &mut |b, row| self.multiply(b, &block, row));
             });
             memref::Dealloc::create(b, packed);
@@ -211,35 +213,57 @@ impl Contraction {
         (b.mul(before, block.depth), Lanes { width: self.width, used })
     }
 
-    /// Fills the panel that starts at `column`. What lies past the last column is zero, since garbage can be slow.
-    fn pack(&self, b: &mut Builder, block: &Block, column: Mixed) {
-        let (Factor { buffer, cast }, terms) = (self.factors[COLUMN], self.terms_of(b, block, COLUMN));
-        let (run, outer) = self.columns.split_last().expect("there is a column loop");
-        let ((panel, lanes), whole) = (self.panel(b, block, column), Lanes::all(self.width));
-        let stride = run.strides[COLUMN];
-        let copy = |b: &mut Builder, (from, read): (Mixed, Lanes), (to, written): (Mixed, Lanes)| {
-            let [read, written] = [read, written].map(|lanes| lanes.split(b, self.register));
-            nest::walk(b, &terms, &[from, to], Vec::new(), &mut |b, offsets, nothing| {
-                for (&(start, read), &(_, written)) in read.iter().zip(&written) {
-                    let (from, to) = (b.advance(offsets[0], start, stride), b.add(offsets[1], start));
-                    let loaded = read.load(b, buffer, from, stride);
-                    let value = convert(b, cast, loaded, read);
-                    written.store(b, value, block.packed, to);
-                }
+    /// The innermost column loop, and those around it.
+    fn runs(&self) -> (&Loop, &[Loop]) {
+        self.columns.split_last().expect("there is a column loop")
+    }
+
+    /// Copies neighbouring columns of one term into the packed block.
+    fn copy(&self, b: &mut Builder, block: &Block, (from, read): (Mixed, Lanes), (to, written): (Mixed, Lanes)) {
+        let (Factor { buffer, cast }, stride) = (self.factors[COLUMN], self.runs().0.strides[COLUMN]);
+        let [read, written] = [read, written].map(|lanes| lanes.split(b, self.register));
+        for ((start, read), (_, written)) in read.into_iter().zip(written) {
+            let (from, to) = (b.advance(from, start, stride), b.add(to, start));
+            let loaded = read.load(b, buffer, from, stride);
+            let value = convert(b, cast, loaded, read);
+            written.store(b, value, block.packed, to);
+        }
+    }
+
+    /// Fills all panels. What lies past the last column is zero, since garbage can be slow to multiply.
+    fn pack(&self, b: &mut Builder, block: &Block) {
+        let ((run, outer), terms) = (self.runs(), self.terms_of(b, block, COLUMN));
+        if !outer.is_empty() {
+            return b.each(block.panels, &mut |b, column| self.pack_patches(b, block, &terms, column));
+        }
+        // A few panels at a time: enough for the processor to see a stream, and few enough to keep a transposed
+        // factor's cache lines from one term to the next.
+        let (first, end, width) = block.panels;
+        let step = if run.strides[COLUMN] == Static(1) { Static(self.width * PANELS_AT_ONCE) } else { width };
+        b.each((first, end, step), &mut |b, start| {
+            let limit = b.add(start, step);
+            let panels = (start, b.min(limit, end), width);
+            nest::walk(b, &terms, &[block.offsets[COLUMN], Static(0)], Vec::new(), &mut |b, offsets, nothing| {
+                b.each(panels, &mut |b, column| {
+                    let (panel, lanes) = self.panel(b, block, column);
+                    let (from, to) = (b.advance(offsets[0], column, run.strides[COLUMN]), b.add(offsets[1], panel));
+                    self.copy(b, block, (from, lanes), (to, Lanes::all(self.width)));
+                });
                 nothing
             });
-        };
-        if outer.is_empty() {
-            let from = b.advance(block.offsets[COLUMN], column, stride);
-            return copy(b, (from, lanes), (panel, whole));
-        }
-        b.if_less(lanes.used, whole.used, Vec::new(), &mut |b, nothing| {
+        });
+    }
+
+    /// Fills the panel that starts at `column`, where the columns are evenly spaced only within each round of their
+    /// outer loops, such as a row of an image.
+    fn pack_patches(&self, b: &mut Builder, block: &Block, terms: &[Loop], column: Mixed) {
+        let ((run, outer), (panel, lanes)) = (self.runs(), self.panel(b, block, column));
+        b.if_less(lanes.used, Static(self.width), Vec::new(), &mut |b, nothing| {
             let (register, end) = (Lanes::all(self.register), b.advance(panel, block.depth, self.width));
             let zero = arith::Constant::zero(b, register.ty(b, lanes::element(b, block.packed)));
             b.each((panel, end, register.used), &mut |b, at| register.store(b, zero, block.packed, at));
             nothing
         });
-        // The columns are evenly spaced only within each round of the outer loops, such as a row of an image.
         let width = known(run.size).map_or(self.width, |size| round_up(size.max(1), self.register).min(self.width));
         let end = b.add(column, lanes.used);
         let rounds = (b.div(column, run.size), b.div_ceil(end, run.size), Static(1));
@@ -249,9 +273,12 @@ impl Contraction {
             let (start, end) = (b.max(run_start, column), b.min(run_end, end));
             let (skipped, lane) = (b.sub(start, run_start), b.sub(start, column));
             let from = nest::locate(b, outer, &block.offsets, round)[COLUMN];
-            let (from, to) = (b.advance(from, skipped, stride), b.add(panel, lane));
+            let (from, to) = (b.advance(from, skipped, run.strides[COLUMN]), b.add(panel, lane));
             let lanes = Lanes { width, used: b.sub(end, start) };
-            copy(b, (from, lanes), (to, lanes));
+            nest::walk(b, terms, &[from, to], Vec::new(), &mut |b, offsets, nothing| {
+                self.copy(b, block, (offsets[0], lanes), (offsets[1], lanes));
+                nothing
+            });
         });
     }
 
