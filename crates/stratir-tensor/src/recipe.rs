@@ -46,6 +46,7 @@ fn wants(op: Op, ir: &Ir) -> bool {
 }
 
 fn add(pipeline: &mut Pipeline, &Tuning { level, threads, vector_bits, vector_registers, cache_bytes, .. }: &Tuning) {
+    pipeline.add(bufferization::LowerAffineWithTensors);
     pipeline.add(linalg::ConvertElementwiseToLinalg).add(linalg::Decompose);
     if level > 0 {
         pipeline.add(Cse).add(linalg::FuseElementwiseOps { profitable: true });

@@ -1,5 +1,6 @@
 //! The `bufferization` dialect: the passage from tensors to buffers.
 
+mod affine;
 mod buffers;
 mod canonicalize;
 mod deallocation;
@@ -13,6 +14,7 @@ mod verify;
 use stratir::prelude::*;
 use stratir_ir::AttributeCheck;
 
+pub use self::affine::LowerAffineWithTensors;
 pub use self::buffers::{
     BufferHoisting, BufferLoopHoisting, BufferResultsToOutParams, DropEquivalentBufferResults, PromoteBuffersToStack,
 };
@@ -46,6 +48,7 @@ const ATTRIBUTE_CHECK: AttributeCheck = AttributeCheck(verify::attribute);
         DropEquivalentBufferResults,
         EliminateEmptyTensors,
         EmptyTensorToAllocTensor,
+        LowerAffineWithTensors,
         LowerDeallocations,
         MarkManualDeallocation,
         OwnershipBasedBufferDeallocation,
