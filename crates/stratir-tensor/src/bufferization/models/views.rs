@@ -3,10 +3,11 @@
 use smallvec::smallvec;
 use stratir::prelude::*;
 use stratir_dialects::memref::{self, Mixed, Slice, layout};
+use stratir_dialects::scf::Forall;
 
-use super::{buffer_type_beside, copy_of};
+use super::{buffer_type_beside, copy_of, model_of};
 use crate::bufferization::{Alias, Aliases, Bufferizable, Bufferizer, Facts, Subset, dynamic_buffer, identity_buffer};
-use crate::tensor::{Cast, CollapseShape, ExpandShape, ExtractSlice, InsertSlice, ParallelInsertSlice, Reshape};
+use crate::tensor::{Cast, CollapseShape, Dim, ExpandShape, ExtractSlice, InsertSlice, ParallelInsertSlice, Reshape};
 
 /// The type of a view that `derive` works out from that of a buffer, which must be strided for that.
 fn view_type(op: Op, ir: &Ir, buffer: Type, derive: impl FnOnce(&MemRefType) -> Option<MemRefType>) -> Result<Type> {
@@ -33,9 +34,31 @@ fn copy_to_slice(op: Op, b: &mut Bufferizer, source: Value, dest: Value, slice: 
     Ok(whole)
 }
 
+/// How far back the origin of a size is sought, so that a long chain of insertions costs linear time.
+const MAX_SHAPE_STEPS: usize = 16;
+
+/// The tensor from which `tensor` starts, and which therefore has its sizes.
+fn started_from(ir: &Ir, tensor: Value) -> Option<Value> {
+    let Some(op) = tensor.defining_op(ir) else {
+        let threads = tensor.block(ir).parent(ir).cast::<Forall>(ir)?;
+        return Some(threads.outputs(ir)[tensor.index(ir) - threads.rank(ir)]);
+    };
+    Some(op.operand(ir, model_of(op, ir)?.destination(ir, tensor.index(ir))?))
+}
+
+/// Whether `slice` is all of `tensor`, in order.
 fn is_whole(ir: &Ir, slice: &Slice, tensor: Value) -> bool {
-    let sizes = tensor.ty(ir).shape(ir).unwrap_or_default().iter().map(|&size| Mixed::Static(size));
-    slice.with_constants(ir).as_ref().unwrap_or(slice) == &Slice::prefix(sizes.collect())
+    let all = |items: &[Mixed], constant| items.iter().all(|item| item.folded(ir) == Mixed::Static(constant));
+    let is_full = |(axis, (size, &extent)): (usize, (&Mixed, &i64))| match size.folded(ir) {
+        Mixed::Static(size) => size == extent,
+        Mixed::Dynamic(size) => size.defined_by::<Dim>(ir).is_some_and(|dim| {
+            let earlier = std::iter::successors(Some(tensor), |&tensor| started_from(ir, tensor));
+            Dim::index(dim, ir).constant_i64(ir) == Some(axis as i64)
+                && earlier.take(MAX_SHAPE_STEPS).any(|tensor| tensor == dim.source(ir))
+        }),
+    };
+    let shape = tensor.ty(ir).shape(ir).unwrap_or_default();
+    all(&slice.offsets, 0) && all(&slice.strides, 1) && slice.sizes.iter().zip(shape).enumerate().all(is_full)
 }
 
 impl Bufferizable for Cast {

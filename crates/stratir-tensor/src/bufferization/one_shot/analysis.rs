@@ -117,7 +117,11 @@ impl<'a> Analysis<'a> {
         let added = self.write_of(operand);
         let parts: SmallVec<[&AliasSet; 4]> =
             std::iter::once(&added).chain(ids.iter().map(|&id| &self.sets.sets[id])).collect();
-        if let Some(obstacle) = obstacle(&mut self.conflicts, &parts) {
+        // A return that stays on tensors counts as a write, but makes none: no reason to refuse what cannot be copied.
+        let is_left_return = |op: Op| op.is::<func::Return>(&self.facts) && !self.facts.allows(op);
+        let is_exempt = tensor.ty(&self.facts).shape(&self.facts).is_none()
+            && parts.iter().flat_map(|part| part.writers()).all(is_left_return);
+        if !is_exempt && let Some(obstacle) = obstacle(&mut self.conflicts, &parts) {
             return Some(obstacle);
         }
         drop(parts);

@@ -13,6 +13,7 @@ use super::facts::{Facts, owner, value_of};
 use super::order::{self, Order, enclosing_blocks};
 use super::sets::Read;
 use crate::bufferization::Subset;
+use crate::tensor::ParallelInsertSlice;
 
 /// A value with more origins than this counts as their definition, which is safe: passing a tensor on to something
 /// that is read is itself a read.
@@ -54,7 +55,7 @@ impl<'a> Conflicts<'a> {
                 return None;
             }
             for origin in self.origins(value_of(&facts, operand)) {
-                if self.order.contains(op, owner(&facts, origin)) {
+                if self.order.contains(op, owner(&facts, origin)) && !is_undefined(&facts, origin) {
                     return None;
                 } else if !found.contains(&origin) {
                     found.push(origin);
@@ -67,10 +68,7 @@ impl<'a> Conflicts<'a> {
     /// The values whose elements `tensor` may have. Each dominates it, and there is none if they are undefined.
     pub fn definitions(&mut self, tensor: Value) -> Origins {
         let (facts, mut origins) = (self.facts, self.origins(tensor));
-        origins.retain(|&mut origin| {
-            let model = origin.defining_op(&facts).and_then(|op| facts.model(op));
-            !model.is_some_and(|model| model.is_undefined(&facts, origin.index(&facts)))
-        });
+        origins.retain(|&mut origin| !is_undefined(&facts, origin));
         origins
     }
 
@@ -199,6 +197,16 @@ impl<'a> Conflicts<'a> {
             if stays && self.is_within(reader, value_of(ir, write)) {
                 return true;
             }
+            // The insertions of a thread into one output make one result together, so each may change its own part.
+            if reader.is::<ParallelInsertSlice>(ir) && !comes_back {
+                let is_fellow = |other: Use| other.op.block(ir) == reader.block(ir) && other.index == destination;
+                let whole = value_of(ir, read.operand);
+                if is_fellow(write) && value_of(ir, write) == whole
+                    || whole.uses(ir).any(|other| is_fellow(other) && self.is_within(other.op, value_of(ir, write)))
+                {
+                    return true;
+                }
+            }
         }
         // Putting a part back where it already is changes nothing about it.
         let Some(Subset::Insert { source, destination, .. }) = self.subset(write.op) else { return false };
@@ -215,10 +223,16 @@ impl<'a> Conflicts<'a> {
         let (facts, ir) = (self.facts, self.facts.ir);
         let Some(Subset::Insert { destination, slice: part, .. }) = self.subset(insertion) else { return false };
         let whole = insertion.operand(ir, destination);
+        // A `tensor.insert_slice` of everything is left for its fold to remove, but a parallel one has no such fold.
+        let replaces_all =
+            insertion.is::<ParallelInsertSlice>(ir) && !facts.reads(Use { op: insertion, index: destination });
+        if tensor == whole && (part.is_none() || replaces_all) {
+            self.within.insert((insertion, tensor), true);
+            return true;
+        }
         let is_later = self.order.birth(ir, tensor) >= self.order.birth(ir, whole);
         let Some(op) = tensor.defining_op(ir).filter(|_| is_later) else { return false };
         let within = match (part, self.subset(op)) {
-            (None, _) if tensor == whole => true,
             (Some(part), Some(Subset::Extract { source, slice }))
                 if op.operand(ir, source) == whole
                     && items(&part).map(|item| item.folded(ir)).eq(items(&slice).map(|item| item.folded(ir))) =>
@@ -240,6 +254,11 @@ impl<'a> Conflicts<'a> {
         self.within.insert((insertion, tensor), within);
         within
     }
+}
+
+fn is_undefined(facts: &Facts, tensor: Value) -> bool {
+    let model = tensor.defining_op(facts).and_then(|op| facts.model(op));
+    model.is_some_and(|model| model.is_undefined(facts, tensor.index(facts)))
 }
 
 fn items(slice: &Slice) -> impl Iterator<Item = Mixed> {

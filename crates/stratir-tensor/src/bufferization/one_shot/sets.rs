@@ -55,6 +55,10 @@ impl AliasSet {
         !self.writes.is_empty()
     }
 
+    pub fn writers(&self) -> impl Iterator<Item = Op> {
+        self.writes.values().map(|write| write.op)
+    }
+
     /// `number` is that of the reading op.
     pub fn add_read(&mut self, number: u32, read: Read) {
         self.classes.insert(read.class());

@@ -25,3 +25,29 @@ func.func @change_constant(%x: f32, %i: index) -> tensor<4xf32> {
   %new = tensor.insert %x into %ones[%i] : tensor<4xf32>
   return %new : tensor<4xf32>
 }
+
+// Either branch gives undefined elements, so the write spoils nothing.
+func.func @undefined_either_way(%c: i1, %x: f32, %i: index) -> (tensor<4xf32>, tensor<4xf32>) {
+  %outer = tensor.empty() : tensor<4xf32>
+  %t = scf.if %c -> tensor<4xf32> {
+    %inner = tensor.empty() : tensor<4xf32>
+    scf.yield %inner : tensor<4xf32>
+  } else {
+    scf.yield %outer : tensor<4xf32>
+  }
+  %new = tensor.insert %x into %t[%i] : tensor<4xf32>
+  return %new, %t : tensor<4xf32>, tensor<4xf32>
+}
+
+// A thread that replaces all of an output, whose size is dynamic, computes in it.
+func.func @one_thread(%t: tensor<?xf32>, %x: f32) -> tensor<?xf32> {
+  %c0 = arith.constant 0 : index
+  %size = tensor.dim %t, %c0 : tensor<?xf32>
+  %r = scf.forall (%i) in (1) shared_outs(%out = %t) -> tensor<?xf32> {
+    %new = linalg.fill ins(%x : f32) outs(%out : tensor<?xf32>) -> tensor<?xf32>
+    scf.forall.in_parallel {
+      tensor.parallel_insert_slice %new into %out[0] [%size] [1] : tensor<?xf32> into tensor<?xf32>
+    }
+  }
+  return %r : tensor<?xf32>
+}
