@@ -36,3 +36,19 @@ func.func @from_a_large_constant() -> tensor<*xf32> {
   %picked = "onnx.Gather"(%table, %rows) : (tensor<1000000000x2xf32>, tensor<2xi64>) -> tensor<*xf32>
   return %picked : tensor<*xf32>
 }
+
+func.func @arithmetic() -> (tensor<*xf32>, tensor<*xf32>, tensor<*xi64>) {
+  %t = onnx.Constant dense<[[1.0, 2.0], [3.0, 4.0]]> : tensor<2x2xf32>
+  %n = onnx.Constant dense<[-7, 7]> : tensor<2xi64>
+  %two = onnx.Constant dense<2> : tensor<i64>
+  %square = "onnx.MatMul"(%t, %t) : (tensor<2x2xf32>, tensor<2x2xf32>) -> tensor<*xf32>
+  %mean = "onnx.ReduceMean"(%square) : (tensor<*xf32>) -> tensor<*xf32>
+  %halves = "onnx.Div"(%n, %two) : (tensor<2xi64>, tensor<i64>) -> tensor<*xi64>
+  return %square, %mean, %halves : tensor<*xf32>, tensor<*xf32>, tensor<*xi64>
+}
+
+func.func @too_much_work() -> tensor<*xf32> {
+  %t = onnx.Constant dense<1.0> : tensor<1000000xf32>
+  %sum = "onnx.ReduceSum"(%t) : (tensor<1000000xf32>) -> tensor<*xf32>
+  return %sum : tensor<*xf32>
+}
