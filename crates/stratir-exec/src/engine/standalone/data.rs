@@ -29,6 +29,11 @@ pub(super) fn define(file: Vec<u8>, weights: Vec<Weight>) -> Result<Vec<u8>> {
     let failure = |error| Diagnostic::error(format!("cannot add the constants to the object file: {error}"));
     let by_name: HashMap<&[u8], &Weight> = weights.iter().map(|weight| (weight.name.as_bytes(), weight)).collect();
     let mut builder = Builder::read(&file[..]).map_err(failure)?;
+    // LLVM keeps the names of sections among those of symbols, and the builder writes them apart.
+    if !builder.sections.iter().any(|section| matches!(section.data, SectionData::SectionString)) {
+        let names = builder.sections.add();
+        (names.name, names.sh_type, names.data) = (".shstrtab".into(), elf::SHT_STRTAB, SectionData::SectionString);
+    }
     for symbol in &mut builder.symbols {
         let Some(weight) = by_name.get(&symbol.name[..]).filter(|_| symbol.st_bind() == elf::STB_GLOBAL) else {
             continue;
