@@ -7,6 +7,8 @@ use stratir_llvm::dialect::{self as llvm, Layout, Linkage};
 
 /// A smaller constant may be of use to the optimiser.
 const LEAST_BYTES: usize = 4096;
+/// One number that is repeated to more than this is left to the back end.
+const MOST_REPEATED_BYTES: u64 = 1 << 31;
 
 /// A constant that the module now only declares.
 pub(super) struct Weight {
@@ -56,9 +58,19 @@ fn contents(global: llvm::Global, ir: &Ir) -> Option<(Bytes, usize)> {
     };
     let layout = Layout::of(ir, global.global_type(ir))?;
     let alignment = global.alignment(ir).map_or(layout.alignment as usize, |alignment| alignment as usize);
-    let is_whole_bytes = matches!(ty.scalar(ir).bit_width(ir), Some(8 | 16 | 32 | 64));
-    let fits = is_whole_bytes && bytes.len() as u64 == layout.size && alignment <= LEAST_BYTES;
-    (fits && bytes.len() >= LEAST_BYTES).then_some((bytes, alignment.max(1)))
+    let width = ty.scalar(ir).bit_width(ir)?;
+    let is_whole_bytes = matches!(width, 8 | 16 | 32 | 64) || width == 1 && bytes.iter().all(|&byte| byte <= 1);
+    let length = ty.element_count(ir)?.checked_mul(width.div_ceil(8) as usize)?;
+    if !is_whole_bytes || length as u64 != layout.size || length < LEAST_BYTES || alignment > LEAST_BYTES {
+        return None;
+    }
+    if bytes.len() == length {
+        return Some((bytes, alignment.max(1)));
+    }
+    // LLVM IR has a short form for zeros, but spells out any other number that is repeated.
+    let is_repeated = bytes.len() == width.div_ceil(8) as usize && bytes.iter().any(|&byte| byte != 0);
+    let repeat = |all: &mut [u8]| all.chunks_exact_mut(bytes.len()).for_each(|one| one.copy_from_slice(&bytes));
+    (is_repeated && layout.size <= MOST_REPEATED_BYTES).then(|| (Bytes::with(length, repeat), alignment.max(1)))
 }
 
 /// A copy, and where in it the bytes start.

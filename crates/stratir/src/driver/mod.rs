@@ -87,7 +87,10 @@ impl Driver {
         out: &mut dyn Write,
         errors: &mut dyn Write,
     ) -> u8 {
-        self.dispatch(words.into_iter().map(Into::into).collect(), &mut Streams { out, errors, coloured: false, is_terminal: false })
+        self.dispatch(
+            words.into_iter().map(Into::into).collect(),
+            &mut Streams { out, errors, coloured: false, is_terminal: false },
+        )
     }
 
     fn dispatch(self, words: Vec<OsString>, streams: &mut Streams) -> u8 {

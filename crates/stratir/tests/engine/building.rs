@@ -240,3 +240,29 @@ fn text_and_objects_are_made_for_the_target() {
         assert_eq!(project.read("out.o")[18], ELF_AARCH64);
     }
 }
+
+#[test]
+fn an_executable_has_its_large_constants() {
+    let list = |item: fn(usize) -> String| (0..5000).map(item).collect::<Vec<_>>().join(", ");
+    let (numbers, mask) = (list(|at| (at / 100).to_string()), list(|at| (at == 4001).to_string()));
+    let project = Project::new(&format!(
+        r#"memref.global "private" constant @numbers : memref<5000xi32> = dense<[{numbers}]> {{alignment = 64}}
+           memref.global "private" constant @sevens : memref<5000xi32> = dense<7>
+           memref.global "private" constant @mask : memref<5000xi1> = dense<[{mask}]>
+           func.func @main(%count: i32, %words: !llvm.ptr) -> (i32, i32, i1) {{
+             %base = arith.constant 4000 : index
+             %step = arith.index_cast %count : i32 to index
+             %at = arith.addi %base, %step : index
+             %numbers = memref.get_global @numbers : memref<5000xi32>
+             %sevens = memref.get_global @sevens : memref<5000xi32>
+             %mask = memref.get_global @mask : memref<5000xi1>
+             %number = memref.load %numbers[%at] : memref<5000xi32>
+             %seven = memref.load %sevens[%at] : memref<5000xi32>
+             %bit = memref.load %mask[%at] : memref<5000xi1>
+             return %number, %seven, %bit : i32, i32, i1
+           }}"#
+    ));
+    for flags in choices() {
+        assert_eq!(project.prints(&format!("$S build in.mlir {flags} -o p && ./p && ./p x")), "40\n7\n1\n40\n7\n0\n");
+    }
+}
