@@ -26,6 +26,9 @@ pub use stratir_dialects as dialects;
 pub use stratir_exec as exec;
 pub use stratir_ir::*;
 pub use stratir_llvm as llvm;
+pub use stratir_optimize as optimize;
+pub use stratir_lsp as lsp;
+pub use stratir_bytecode as bytecode;
 pub use stratir_onnx as onnx;
 pub use stratir_tensor as tensors;
 pub use stratir_migrate as migrate;
@@ -39,6 +42,7 @@ pub fn context() -> Context {
     stratir_dialects::register(&context);
     stratir_llvm::register(&context);
     stratir_tensor::register(&context);
+    stratir_optimize::register(&context);
     stratir_onnx::register(&context);
     context
 }

@@ -1,0 +1,1 @@
+//! MLIR bytecode, both ways.

@@ -1,0 +1,1 @@
+//! Stratir's language server.

@@ -1,0 +1,23 @@
+//! Stratir's optimiser: dataflow analyses, promotion of memory, and loop passes.
+
+// The macros name everything through `stratir`, which is the crate that users depend on.
+extern crate stratir_transform as stratir;
+
+use stratir::prelude::*;
+
+/// Holds the optimiser's passes, which the dialects that they work on know nothing of.
+#[dialect("optimizer", passes(
+    // dataflow and motion
+
+    // slots
+
+    // affine
+
+    // loops
+))]
+struct Optimizer;
+
+/// Registers the passes, and attaches their interfaces to the built-in ops.
+pub fn register(context: &Context) {
+    context.register::<Optimizer>();
+}
