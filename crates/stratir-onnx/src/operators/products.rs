@@ -51,7 +51,9 @@ impl Operator for MatMul {
     }
 }
 
-/// `alpha * a * b + beta * c` of matrices, where `a` and `b` may be transposed first, and `c` is broadcast.
+/// `alpha * a * b + beta * c` for a matrix `b`, where `c` is broadcast.
+///
+/// `a` may be a vector or a stack of matrices. `transA` and `transB` swap a factor's last two dimensions first.
 #[op("onnx.Gemm", traits(Pure), interfaces(Operator))]
 pub struct Gemm {
     a: Operand<AnyTensor>,
@@ -70,37 +72,40 @@ pub struct Gemm {
     y: Output<AnyTensor>,
 }
 
-fn transposed<T>([rows, columns]: [T; 2], flag: i64) -> [T; 2] {
-    if flag == 0 { [rows, columns] } else { [columns, rows] }
+/// `list` with its last two swapped, if `flag` is set and it has two.
+fn transposed<T>(mut list: Vec<T>, flag: i64) -> Vec<T> {
+    if let [.., rows, columns] = &mut list[..]
+        && flag != 0
+    {
+        std::mem::swap(rows, columns);
+    }
+    list
 }
 
 impl Operator for Gemm {
     fn infer(&self, ir: &Ir) -> Result<Vec<Type>> {
         let number = common_number(**self, ir)?;
-        let matrix = |factor, flag| match shape(ir, factor) {
-            None => Ok([DYNAMIC; 2]),
-            Some(&[rows, columns]) => Ok(transposed([rows, columns], flag)),
-            Some(other) => {
-                Err(self.error(ir, format_args!("multiplies matrices, not tensors of rank {}", other.len())))
-            }
+        let Some(lhs) = shape(ir, self.a(ir)) else { return Ok(vec![tensor_type(ir, None, number)]) };
+        let rhs = shape(ir, self.b(ir)).unwrap_or(&[DYNAMIC; 2]);
+        let (lhs, rhs) = (transposed(lhs.to_vec(), self.trans_a(ir)), transposed(rhs.to_vec(), self.trans_b(ir)));
+        let ([rows @ .., depth], &[height, columns]) = (&lhs[..], &rhs[..]) else {
+            return Err(self.error(ir, "needs an `a` of rank 1 or more, and a `b` of rank 2"));
         };
-        let [rows, depth] = matrix(self.a(ir), self.trans_a(ir))?;
-        let [height, columns] = matrix(self.b(ir), self.trans_b(ir))?;
-        ensure!(agree(depth, height), self, ir, "cannot multiply rows of {depth} by columns of {height}");
-        let addend = self.c(ir).and_then(|c| shape(ir, c)).unwrap_or_default();
-        let fits = addend.iter().rev().zip([columns, rows]).all(|(&size, to)| size == 1 || agree(size, to));
-        ensure!(fits && addend.len() <= 2, self, ir, "cannot broadcast `c` to the shape of the product");
+        ensure!(agree(*depth, height), self, ir, "cannot multiply rows of {depth} by columns of {height}");
+        let (y, addend) = ([rows, &[columns]].concat(), self.c(ir).and_then(|c| shape(ir, c)).unwrap_or_default());
+        let fits = addend.iter().rev().zip(y.iter().rev()).all(|(&size, &to)| size == 1 || agree(size, to));
+        ensure!(fits && addend.len() <= y.len(), self, ir, "cannot broadcast `c` to the shape of the product");
         let is_whole = self.alpha(ir).fract() == 0.0 && self.beta(ir).fract() == 0.0;
         ensure!(is_whole || number.is_float(ir), self, ir, "can scale integers by whole numbers only");
-        Ok(vec![tensor_type(ir, Some(&[rows, columns]), number)])
+        Ok(vec![tensor_type(ir, Some(&y), number)])
     }
 
     fn lower(&self, b: &mut Builder) -> Result<Vec<Value>> {
         let (y, alpha, beta) = (self.y(b), self.alpha(b), self.beta(b));
-        let ty = working_type(b, y);
+        let (ty, rank) = (working_type(b, y), sizes(b, y).len());
         let factors = [
-            (self.a(b), transposed([dim(0), dim(2)], self.trans_a(b)).into()),
-            (self.b(b), transposed([dim(2), dim(1)], self.trans_b(b)).into()),
+            (self.a(b), transposed((0..rank - 1).chain([rank]).map(dim).collect(), self.trans_a(b))),
+            (self.b(b), transposed(vec![dim(rank), dim(rank - 1)], self.trans_b(b))),
         ];
         let start = match self.c(b).filter(|_| beta != 0.0).map(|c| widened(b, c)) {
             Some(c) => map(b, &[c], ty, |b, x| scaled(b, x[0], beta)),
