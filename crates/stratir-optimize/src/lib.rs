@@ -3,6 +3,8 @@
 // The macros name everything through `stratir`, which is the crate that users depend on.
 extern crate stratir_transform as stratir;
 
+pub mod affine;
+
 use stratir::prelude::*;
 
 /// Holds the optimiser's passes, which the dialects that they work on know nothing of.
@@ -12,6 +14,10 @@ use stratir::prelude::*;
     // slots
 
     // affine
+    affine::AffineLoopFusion,
+    affine::AffineLoopInvariantCodeMotion,
+    affine::AffineParallelize,
+    affine::AffineScalarReplacement,
 
     // loops
 ))]
