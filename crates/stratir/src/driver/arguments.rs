@@ -8,7 +8,8 @@ use clap::Command;
 use crate::{Context, Diagnostic, Page, Result, registered_passes};
 
 /// The names that the binary may be linked as, and the command that each is.
-const LINKS: [(&str, &str); 3] = [("mlir-opt", "opt"), ("mlir-translate", "translate"), ("mlir-runner", "run")];
+const LINKS: [(&str, &str); 4] =
+    [("mlir-opt", "opt"), ("mlir-translate", "translate"), ("mlir-runner", "run"), ("mlir-lsp-server", "lsp")];
 
 /// The words for clap, and the pass flags as pipeline text, in order.
 pub(super) fn normalise(

@@ -5,6 +5,7 @@ mod build;
 mod doc;
 mod expectations;
 mod io;
+mod lsp;
 mod migrate;
 mod new;
 mod npy;
@@ -41,6 +42,8 @@ enum Command {
     Migrate(migrate::Migrate),
     /// Makes a Cargo project with a working dialect, lowering, driver and tests
     New(new::New),
+    /// Runs the language server for an editor
+    Lsp(lsp::Lsp),
 }
 
 /// Why a command did not succeed, which decides the exit status.
@@ -115,6 +118,7 @@ impl Driver {
             Ok(Command::Build(build)) => build.execute(&context, streams)?,
             Ok(Command::Migrate(migrate)) => migrate.execute(self, streams)?,
             Ok(Command::New(new)) => new.execute(&context, streams)?,
+            Ok(Command::Lsp(lsp)) => return lsp.execute(self, streams),
             Err(message) => return Ok(streams.report_usage(&message)),
         }
         Ok(0)
