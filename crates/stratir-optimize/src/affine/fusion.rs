@@ -3,17 +3,19 @@ use stratir::passes::for_each_scope;
 use stratir::prelude::*;
 use stratir_dialects::affine::For;
 use stratir_ir::EffectKind;
+use stratir_ir::affine::AffineMap;
 
 use super::dependence::{any_conflict, bounds};
 use super::memory::{Arguments, Footprint};
 use super::space::Space;
 
 /// The most accesses that a loop may have and still take in another, which keeps a long chain of loops cheap.
-const ACCESS_LIMIT: usize = 256;
+const ACCESS_LIMIT: usize = 64;
 
-/// Merges neighbouring affine loops that have the same range and use the same memory, as deeply as dependences allow.
+/// Merges neighbouring affine loops that use the same memory, as deeply as dependences allow.
 ///
-/// Every iteration still runs exactly once: nothing is recomputed or dropped.
+/// The loops must have the same range, or constant ranges that differ only in their ends; what is left of the longer
+/// one then follows the merged loop. Every iteration still runs exactly once: nothing is recomputed or dropped.
 #[pass("affine-loop-fusion")]
 pub struct AffineLoopFusion;
 
@@ -49,10 +51,22 @@ fn neighbour(ir: &Ir, first: For) -> Option<(Vec<Op>, For)> {
     (first.result_count(ir) + second.result_count(ir) == 0).then_some((between, second))
 }
 
+/// For constant ranges that start together but end apart: the longer loop, and its first iteration past the other.
+fn overhang(ir: &Ir, first: For, second: For) -> Option<(For, i64)> {
+    let range = |op: For| Some(op.lower_bound_map(ir).as_constant()?..op.upper_bound_map(ir).as_constant()?);
+    let (a, b, step) = (range(first)?, range(second)?, first.step(ir));
+    if a.start != b.start || a.end == b.end || a.is_empty() || b.is_empty() {
+        return None;
+    }
+    let last = (a.end.min(b.end) - 1).checked_sub(a.start)? / step * step + a.start;
+    Some((if a.end > b.end { first } else { second }, last.checked_add(step)?))
+}
+
 fn should_fuse(ir: &Ir, first: For, second: For) -> bool {
     let mut space = Space::default();
     let range = bounds(ir, &mut space, first, 0);
-    if range.is_none() || range != bounds(ir, &mut space, second, 0) || first.step(ir) != second.step(ir) {
+    let is_same_range = range.is_some() && range == bounds(ir, &mut space, second, 0);
+    if first.step(ir) != second.step(ir) || !is_same_range && overhang(ir, first, second).is_none() {
         return false;
     }
     let (before, after) = (Footprint::of(ir, *first), Footprint::of(ir, *second));
@@ -69,6 +83,17 @@ fn should_fuse(ir: &Ir, first: For, second: For) -> bool {
 }
 
 fn fuse(ir: &mut Ir, first: For, second: For) -> Result<()> {
+    if let Some((longer, split)) = overhang(ir, first, second) {
+        let mut builder = Builder::before(ir, *second);
+        builder.move_to(InsertionPoint::after(&builder, *second));
+        let rest = builder.copy(*longer, &mut Mapping::new()).cast::<For>(ir).expect("a copy of a loop");
+        rest.set_lower_bound_map(ir, AffineMap::constant(split));
+        rest.set_values(ir, For::LOWER_BOUND_OPERANDS, &[]);
+        if longer == first {
+            first.set_upper_bound_map(ir, AffineMap::constant(split));
+            first.set_values(ir, For::UPPER_BOUND_OPERANDS, &[]);
+        }
+    }
     let (body, counter) = (first.body(ir), first.induction_variable(ir));
     body.last_op(ir).expect("a loop ends in a yield").erase(ir)?;
     second.body(ir).inline_at(ir, InsertionPoint::End(body), &[counter]);

@@ -4,8 +4,11 @@ use stratir::prelude::*;
 use stratir_dialects::affine::{For, If, Parallel};
 
 use super::dependence::{bounds, gap};
-use super::memory::{Access, Arguments, Base, Footprint};
+use super::memory::{Access, Arguments, Base, Footprint, NESTING_LIMIT};
 use super::space::Space;
+
+/// The most loops that an op with regions leaves.
+const REGION_MOVE_LIMIT: usize = 6;
 
 /// Moves ops that do the same in every iteration, loads and stores included, out of affine loops.
 ///
@@ -18,7 +21,8 @@ impl Pass for AffineLoopInvariantCodeMotion {
         for_each_scope(ir, op, &|ir, scope| {
             // Inner loops go first, so that an op can leave several.
             let loops: Vec<For> = super::structure(ir, scope).into_iter().rev().filter_map(|op| op.cast(ir)).collect();
-            loops.into_iter().for_each(|op| hoist(ir, op));
+            let mut moves = HashMap::default();
+            loops.into_iter().for_each(|op| hoist(ir, op, &mut moves));
             Ok(())
         })
     }
@@ -31,7 +35,8 @@ fn surely_runs(ir: &Ir, op: For) -> bool {
     })
 }
 
-fn hoist(ir: &mut Ir, op: For) {
+/// `moves` counts the loops that each op has left, which is limited so that a deep nest costs linear time.
+fn hoist(ir: &mut Ir, op: For, moves: &mut HashMap<Op, usize>) {
     let (body, whole) = (op.body(ir), Footprint::of(ir, *op));
     let reaches_every_op = whole.is_complete() && surely_runs(ir, op);
     let mut counts = HashMap::<(Base, bool), usize>::default();
@@ -61,7 +66,10 @@ fn hoist(ir: &mut Ir, op: For) {
             }
     };
     for inner in body.ops(ir).collect::<Vec<_>>() {
-        if is_invariant(ir, inner) {
+        // Each move of an op with regions costs a look at all that is in them.
+        let limit = if inner.region_count(ir) == 0 { NESTING_LIMIT } else { REGION_MOVE_LIMIT };
+        if moves.get(&inner) != Some(&limit) && is_invariant(ir, inner) {
+            *moves.entry(inner).or_default() += 1;
             inner.move_to(ir, InsertionPoint::Before(*op));
         }
     }
