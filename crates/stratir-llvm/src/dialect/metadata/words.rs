@@ -156,6 +156,11 @@ macro_rules! words {
                 Vocabulary::$vocabulary.named(text).map(Self)
             }
 
+            /// The value that a number stands for, if it has a name or is zero.
+            pub fn from_number(number: u32) -> Option<Self> {
+                (number == 0 || Vocabulary::$vocabulary.has(number)).then_some(Self(number))
+            }
+
             /// Its number in LLVM.
             pub fn number(self) -> u32 {
                 self.0
