@@ -2,14 +2,14 @@
 
 use std::ffi::OsStr;
 use std::io::{self, BufWriter, ErrorKind, Read, Write};
-use std::ops::Range;
+use std::ops::{Deref, Range};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use clap::{ArgAction, Args};
 
 use super::program::Program;
-use crate::{Context, Diagnostic, Ir, Result, Source};
+use crate::{Context, Diagnostic, Ir, Result, Source, bytecode};
 
 pub(super) struct Streams<'a> {
     pub out: &'a mut dyn Write,
@@ -79,10 +79,10 @@ impl Input {
     }
 
     /// Sets the context up as the flags say, and reads the file into it.
-    pub fn read(&self, context: &Context) -> Result<Source> {
+    pub fn read(&self, context: &Context) -> Result<Contents> {
         self.configure(context);
         let (name, bytes) = read_file(&self.file)?;
-        Source::new(context, &name, bytes)
+        Contents::new(context, &name, bytes)
     }
 
     /// As [`Self::read`], but bitcode is turned into text.
@@ -102,7 +102,7 @@ impl Input {
         crate::onnx::import_bytes(context, &name, bytes, None)
     }
 
-    /// Reads an ONNX model, known by its extension or by how it starts, or else MLIR text.
+    /// Reads an ONNX model, known by its extension or by how it starts, or else MLIR.
     pub fn load_program(&self, context: &Context) -> Result<Program> {
         /// The tag of a model's first field, and a backspace in text.
         const MODEL_START: u8 = 8;
@@ -116,8 +116,9 @@ impl Input {
             let ir = crate::onnx::import_bytes(context, &name, bytes, folder.as_deref().and_then(Path::parent))?;
             return Ok(Program { ir, source: None });
         }
-        let source = Source::new(context, &name, bytes)?;
-        Ok(Program { ir: parse(context, &source, 0..source.text().len())?, source: Some(source) })
+        let contents = Contents::new(context, &name, bytes)?;
+        let ir = parse(context, &contents, 0..contents.text().len())?;
+        Ok(Program { ir, source: contents.bytecode.is_none().then_some(contents.source) })
     }
 
     /// The file's name without its folder and its extension. Standard input has none.
@@ -132,8 +133,32 @@ impl Input {
     }
 }
 
-/// Parses and verifies a part of a file.
-pub(super) fn parse(context: &Context, source: &Source, part: Range<usize>) -> Result<Ir> {
+/// A file of MLIR. As a source, bytecode has no text.
+pub(super) struct Contents {
+    source: Source,
+    bytecode: Option<Vec<u8>>,
+}
+
+impl Contents {
+    fn new(context: &Context, name: &str, bytes: Vec<u8>) -> Result<Self> {
+        let (text, bytecode) = if bytecode::is_bytecode(&bytes) { (Vec::new(), Some(bytes)) } else { (bytes, None) };
+        Ok(Self { source: Source::new(context, name, text)?, bytecode })
+    }
+}
+
+impl Deref for Contents {
+    type Target = Source;
+
+    fn deref(&self) -> &Source {
+        &self.source
+    }
+}
+
+/// Parses and verifies a part of a text, or all of some bytecode.
+pub(super) fn parse(context: &Context, source: &Contents, part: Range<usize>) -> Result<Ir> {
+    if let Some(bytes) = &source.bytecode {
+        return bytecode::read(context, source.name(), bytes);
+    }
     let explain = |error| stratir_migrate::explain_syntax(context, source, error);
     let ir = Ir::parse_unverified(context, source, part).map_err(explain)?;
     ir.verify().map(|()| ir)

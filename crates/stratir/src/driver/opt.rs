@@ -6,10 +6,10 @@ use clap::Args;
 use stratir_migrate::{explain_pass, without_pointer_options};
 
 use super::expectations::check_expectations;
-use super::io::{Input, Output, Streams, Switch, parse};
+use super::io::{Contents, Input, Output, Streams, Switch, parse};
 use super::{Driver, Failure};
 use crate::text::PrintOptions;
-use crate::{Context, Diagnostic, Ir, Pipeline, Result, Source};
+use crate::{Context, Diagnostic, Ir, Pipeline, Result};
 
 const SPLIT_MARKER: &str = "// -----";
 
@@ -32,6 +32,9 @@ pub(super) struct Opt {
     /// Verify the IR after each pass, and not only after the last
     #[arg(long, switch = true)]
     verify_each: bool,
+    /// Write MLIR bytecode in place of text
+    #[arg(long, switch = false)]
+    emit_bytecode: bool,
     /// Print every op in the generic form
     #[arg(long, switch = false)]
     mlir_print_op_generic: bool,
@@ -74,6 +77,9 @@ impl Opt {
                     if index > 0 {
                         writeln!(out, "{SPLIT_MARKER}")?;
                     }
+                    if self.emit_bytecode {
+                        return ir.iter().try_for_each(|ir| out.write_all(&crate::bytecode::write(ir)));
+                    }
                     ir.iter().try_for_each(|ir| ir.print(&options, out).and_then(|()| writeln!(out)))
                 })
             })?;
@@ -105,7 +111,7 @@ impl Opt {
     }
 }
 
-fn transform(context: &Context, source: &Source, part: Range<usize>, pipeline: &Pipeline) -> Result<Ir> {
+fn transform(context: &Context, source: &Contents, part: Range<usize>, pipeline: &Pipeline) -> Result<Ir> {
     let mut ir = parse(context, source, part)?;
     pipeline.run(&mut ir).map(|()| ir)
 }
