@@ -4,6 +4,7 @@ mod arguments;
 mod build;
 mod doc;
 mod expectations;
+mod inspect;
 mod io;
 mod lsp;
 mod migrate;
@@ -14,6 +15,7 @@ mod program;
 mod progress;
 mod run;
 mod translate;
+mod watch;
 
 use std::ffi::OsString;
 use std::io::{IsTerminal, Write};

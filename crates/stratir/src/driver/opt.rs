@@ -6,7 +6,9 @@ use clap::Args;
 use stratir_migrate::{explain_pass, without_pointer_options};
 
 use super::expectations::check_expectations;
-use super::io::{Contents, Input, Output, Streams, Switch, parse};
+use super::inspect::{Listings, verify_roundtrip};
+use super::io::{Input, Output, Streams, Switch, parse};
+use super::watch::Watch;
 use super::{Driver, Failure};
 use crate::text::PrintOptions;
 use crate::{Context, Diagnostic, Ir, Pipeline, Result};
@@ -35,6 +37,16 @@ pub(super) struct Opt {
     /// Write MLIR bytecode in place of text
     #[arg(long, switch = false)]
     emit_bytecode: bool,
+    /// Check that the input, printed and read again, is the same IR
+    #[arg(long, switch = false)]
+    verify_roundtrip: bool,
+    /// Print the pipeline to standard error before it runs
+    #[arg(long, switch = false)]
+    dump_pass_pipeline: bool,
+    #[command(flatten)]
+    listings: Listings,
+    #[command(flatten)]
+    watch: Watch,
     /// Print every op in the generic form
     #[arg(long, switch = false)]
     mlir_print_op_generic: bool,
@@ -54,14 +66,21 @@ impl Opt {
         passes: &[String],
         streams: &mut Streams,
     ) -> Result<(), Failure> {
+        if self.listings.are_wanted() {
+            return Ok(Output::standard().write(streams, |out| self.listings.write(&context, out))?);
+        }
         let pipeline =
             self.pipeline(&context, passes).map_err(|error| Failure::Usage(explain_pass(&context, error)))?;
+        if self.dump_pass_pipeline {
+            _ = writeln!(streams.errors, "{pipeline}");
+        }
         let source = self.input.read(&context)?;
         let (mut results, mut errors) = (Vec::new(), Vec::new());
         for part in
             if self.split_input_file { parts(source.text()) } else { std::iter::once(0..source.text().len()).collect() }
         {
-            let (ir, error) = transform(&context, &source, part.clone(), &pipeline)
+            let (ir, error) = parse(&context, &source, part.clone())
+                .and_then(|ir| self.transform(&context, ir, &pipeline, streams))
                 .map_or_else(|error| (None, Some(error)), |ir| (Some(ir), None));
             errors.extend(if self.verify_diagnostics {
                 check_expectations(&context, &source, part, error)
@@ -101,6 +120,13 @@ impl Opt {
         Ok(pipeline)
     }
 
+    fn transform(&self, context: &Context, mut ir: Ir, pipeline: &Pipeline, streams: &mut Streams) -> Result<Ir> {
+        if self.verify_roundtrip {
+            verify_roundtrip(context, &ir)?;
+        }
+        self.watch.run(context, pipeline, &mut ir, &self.print_options(), streams).map(|()| ir)
+    }
+
     fn print_options(&self) -> PrintOptions {
         let mut options = PrintOptions::default();
         options.generic = self.mlir_print_op_generic;
@@ -109,11 +135,6 @@ impl Opt {
         options.assume_verified = true;
         options
     }
-}
-
-fn transform(context: &Context, source: &Contents, part: Range<usize>, pipeline: &Pipeline) -> Result<Ir> {
-    let mut ir = parse(context, source, part)?;
-    pipeline.run(&mut ir).map(|()| ir)
 }
 
 /// The ranges between the lines that hold just the marker.
