@@ -8,6 +8,7 @@ extern crate self as stratir;
 
 mod conversion;
 mod greedy;
+mod merge_blocks;
 mod pass;
 pub mod passes;
 mod pattern;

@@ -1,4 +1,5 @@
 use crate::GreedyOptions;
+use crate::merge_blocks::merge_blocks;
 use crate::prelude::*;
 
 /// How much `canonicalize` does to regions.
@@ -9,6 +10,8 @@ pub enum RegionSimplify {
     Disabled,
     /// Removes unreachable blocks and dead block arguments.
     Normal,
+    /// Also merges blocks that do the same, and drops block arguments that always receive one value.
+    Aggressive,
 }
 
 /// Folds constants, removes dead code, and applies each op's canonicalisation patterns until nothing changes.
@@ -43,6 +46,14 @@ impl Pass for Canonicalize {
         let patterns = Patterns::canonical();
         super::for_each_scope(ir, op, &|ir, scope| {
             patterns.apply_greedily_with(ir, scope, &options)?;
+            if self.region_simplify == RegionSimplify::Aggressive {
+                for _ in 0..options.max_rounds {
+                    if !merge_blocks(ir, scope)? {
+                        break;
+                    }
+                    patterns.apply_greedily_with(ir, scope, &options)?;
+                }
+            }
             let unsettled = self.test_convergence && patterns.apply_greedily_with(ir, scope, &options)?;
             ensure!(!unsettled, scope, ir, "is still changing after {} rounds", self.max_iterations);
             Ok(())
