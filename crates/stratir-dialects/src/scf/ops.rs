@@ -62,7 +62,9 @@ pub struct For {
         canonicalize::constant_condition,
         canonicalize::unused_results,
         canonicalize::to_select,
-        canonicalize::empty_else
+        canonicalize::empty_else,
+        canonicalize::known_condition,
+        canonicalize::adjacent_ifs
     )
 )]
 pub struct If {

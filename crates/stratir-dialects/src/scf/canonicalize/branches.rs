@@ -74,3 +74,70 @@ pub fn dissolve_region(op: ExecuteRegion, rewriter: &mut Rewriter) -> Rewrite {
     let outcome = to_cf::execute_region(&mut Builder::before(rewriter.ir_mut(), *op), op);
     rewriter.check(outcome)
 }
+
+/// The ops of each branch know the value of the condition.
+pub fn known_condition(op: If, rewriter: &mut Rewriter) -> Rewrite {
+    let condition = op.condition(rewriter);
+    let is_shared = !condition.has_one_use(rewriter) && condition.constant(rewriter).is_none();
+    rewriter.require(is_shared, "the condition is constant or has no other use")?;
+    let mut places = Vec::new();
+    for (region, holds) in [(op.then_region(rewriter), true), (op.else_region(rewriter), false)] {
+        for user in region.ops(rewriter) {
+            let operands = user.operands(rewriter).into_iter().enumerate();
+            places.extend(operands.filter(|&(_, value)| value == condition).map(|(index, _)| (user, index, holds)));
+        }
+    }
+    let is_used = !places.is_empty();
+    for (user, index, holds) in places {
+        let known = Constant::bool(rewriter, holds);
+        user.set_operand(rewriter, index, known);
+    }
+    rewriter.require(is_used, "neither branch uses the condition")
+}
+
+fn is_negation(ir: &Ir, value: Value, of: Value) -> bool {
+    value.defining_op(ir).is_some_and(|op| {
+        op.is::<XOrI>(ir)
+            && op.operand(ir, 0) == of
+            && op.operand(ir, 1).constant(ir).and_then(Attribute::as_bool) == Some(true)
+    })
+}
+
+/// An `if` joins the one just before it when their conditions are the same or opposite.
+pub fn adjacent_ifs(op: If, rewriter: &mut Rewriter) -> Rewrite {
+    let first: If = op.previous(rewriter)?.cast(rewriter)?;
+    let (a, b) = (first.condition(rewriter), op.condition(rewriter));
+    let is_related = a == b || is_negation(rewriter, a, b) || is_negation(rewriter, b, a);
+    rewriter.require(is_related, "the `if` before it has an unrelated condition")?;
+    let mut sources = [op.then_region(rewriter), op.else_region(rewriter)];
+    if a != b {
+        sources.reverse();
+    }
+    let results = first.results(rewriter);
+    for (target, source) in [first.then_region(rewriter), first.else_region(rewriter)].into_iter().zip(sources) {
+        let Some(block) = source.entry(rewriter) else { continue };
+        if target.is_empty(rewriter) {
+            source.move_blocks_to(rewriter, target, None);
+            continue;
+        }
+        let (old_end, end) = (terminator(rewriter, target), terminator(rewriter, source));
+        let mut yielded = old_end.operands(rewriter);
+        for (result, value) in results.iter().zip(&yielded) {
+            result.replace_uses_if(rewriter, *value, |ir, place| {
+                std::iter::once(place.op).chain(place.op.ancestors(ir)).any(|outer| outer.block(ir) == Some(block))
+            });
+        }
+        yielded.extend(end.operands(rewriter));
+        old_end.set_operands(rewriter, &yielded);
+        for inner in block.ops(rewriter).filter(|inner| *inner != end).collect::<Vec<_>>() {
+            inner.move_to(rewriter, InsertionPoint::Before(old_end));
+        }
+    }
+    let mut state = first.state(rewriter);
+    state.result_types.extend(op.result_types(rewriter));
+    let new = rewriter.insert(&state);
+    new.swap_regions(rewriter, *first);
+    let values = new.results(rewriter);
+    rewriter.replace(op, &values[results.len()..])?;
+    rewriter.replace(first, &values[..results.len()])
+}
