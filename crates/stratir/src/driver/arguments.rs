@@ -11,6 +11,9 @@ use crate::{Context, Diagnostic, Page, Result, registered_passes};
 const LINKS: [(&str, &str); 4] =
     [("mlir-opt", "opt"), ("mlir-translate", "translate"), ("mlir-runner", "run"), ("mlir-lsp-server", "lsp")];
 
+/// The passes of `mlir-opt` 22, one to a line, so that one that is missing here is not taken for a typo.
+const UPSTREAM_PASSES: &str = include_str!("upstream_passes.txt");
+
 /// The words for clap, and the pass flags as pipeline text, in order.
 pub(super) fn normalise(
     mut words: Vec<OsString>,
@@ -54,6 +57,11 @@ pub(super) fn normalise(
             let has_value = text.len() == 1 && by_letter.is_some_and(takes_next);
             words.push(word);
             words.extend(has_value.then(|| rest.next()).flatten());
+        } else if command.get_name() == "opt" && UPSTREAM_PASSES.lines().any(|pass| pass == name) {
+            return Err(Diagnostic::error(format!(
+                "`--{name}` is a pass of upstream MLIR that this tool does not have"
+            ))
+            .help("`--list-passes` lists those that it has"));
         } else {
             let what = if command.get_name() == "opt" { "flag or pass" } else { "flag" };
             let known: Vec<_> = flags().chain(pass_names()).map(|known| format!("--{known}")).collect();
