@@ -4,6 +4,7 @@
 extern crate stratir_transform as stratir;
 
 pub mod affine;
+pub mod loops;
 
 use stratir::prelude::*;
 
@@ -20,6 +21,7 @@ use stratir::prelude::*;
     affine::AffineScalarReplacement,
 
     // loops
+    loops::ScfParallelLoopTiling,
 ))]
 struct Optimizer;
 

@@ -1,0 +1,5 @@
+//! Passes that change the shape of loops.
+
+mod parallel_tiling;
+
+pub use parallel_tiling::ScfParallelLoopTiling;
