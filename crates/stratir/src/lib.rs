@@ -22,16 +22,16 @@
 
 pub mod driver;
 
+pub use stratir_bytecode as bytecode;
 pub use stratir_dialects as dialects;
 pub use stratir_exec as exec;
 pub use stratir_ir::*;
 pub use stratir_llvm as llvm;
-pub use stratir_optimize as optimize;
 pub use stratir_lsp as lsp;
-pub use stratir_bytecode as bytecode;
-pub use stratir_onnx as onnx;
-pub use stratir_tensor as tensors;
 pub use stratir_migrate as migrate;
+pub use stratir_onnx as onnx;
+pub use stratir_optimize as optimize;
+pub use stratir_tensor as tensors;
 #[doc(hidden)]
 pub use stratir_transform::__private;
 pub use stratir_transform::{prelude, *};

@@ -33,7 +33,11 @@ fn files(folder: &Path) -> Vec<PathBuf> {
     let mut paths: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
     paths.sort();
     let expand = |path: PathBuf| if path.is_dir() { files(&path) } else { vec![path] };
-    paths.into_iter().flat_map(expand).filter(|path| path.extension().is_some_and(|kind| kind == "mlir" || kind == "ll")).collect()
+    paths
+        .into_iter()
+        .flat_map(expand)
+        .filter(|path| path.extension().is_some_and(|kind| kind == "mlir" || kind == "ll"))
+        .collect()
 }
 
 /// The exit status, the output and the errors. Programs print through libc, so `run` needs a process of its own.

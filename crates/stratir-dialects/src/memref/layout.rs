@@ -76,12 +76,7 @@ pub(super) fn transposed(context: &Context, source: &MemRefType, permutation: &A
 }
 
 /// The type of `source` with each dimension split into its group of `shape`.
-pub fn expanded(
-    context: &Context,
-    source: &MemRefType,
-    shape: &[i64],
-    groups: &[Vec<i64>],
-) -> Option<MemRefType> {
+pub fn expanded(context: &Context, source: &MemRefType, shape: &[i64], groups: &[Vec<i64>]) -> Option<MemRefType> {
     if source.has_identity_layout(context) {
         return Some(like(context, source, shape, None));
     }

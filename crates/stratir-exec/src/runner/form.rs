@@ -109,8 +109,8 @@ impl Form {
         match self.holder {
             Holder::Scalar => None,
             Holder::Ranked(..) => Some(slots),
-            // SAFETY: an unranked memref is a rank, and the address of a descriptor of that rank.
             Holder::Unranked => {
+                // SAFETY: an unranked memref is a rank, and the address of a descriptor of that rank.
                 Some(unsafe { slice::from_raw_parts(Scalar::from_slot(slots[1]), 3 + 2 * usize::from_slot(slots[0])) })
             }
         }

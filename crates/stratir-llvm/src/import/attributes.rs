@@ -32,8 +32,10 @@ const KEYWORDS: &str = "allocalign allocptr alwaysinline builtin cold convergent
     alignstack uwtable vscale_range range initializes \
     nocapture argmemonly inaccessiblememonly inaccessiblemem_or_argmemonly";
 
-/// For each keyword: itself, its rank, and whether arguments can have it in the dialect.
-static KNOWN: LazyLock<HashMap<&[u8], (&str, usize, bool)>> = LazyLock::new(|| {
+/// A keyword, its rank, and whether arguments can have it in the dialect.
+type Keyword = (&'static str, usize, bool);
+
+static KNOWN: LazyLock<HashMap<&[u8], Keyword>> = LazyLock::new(|| {
     let entry = |(rank, word): (usize, &'static str)| {
         // The dialect accepts these, but upstream's import leaves them out.
         let is_skipped = matches!(word, "writable" | "dead_on_unwind" | "dead_on_return");

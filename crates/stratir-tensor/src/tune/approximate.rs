@@ -3,7 +3,7 @@
 //! A call of the C library for each lane would cost more than all the rest of a softmax or an activation. The
 //! coefficients, highest power first, are minimax fits on the range that each function names.
 
-use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
+use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI, LN_2, LOG2_E};
 
 use stratir::prelude::*;
 use stratir_dialects::arith::CmpFPredicate::{self, Oeq, Ogt, Olt, Uge, Ult};
@@ -157,7 +157,8 @@ impl Floats {
 
     /// An odd polynomial below 1, and 1 - eᵖ⁽ˣ⁾ up to 4, where that rounds to 1.
     fn erf(&self, b: &mut Builder, x: Value) -> Value {
-        const NEAR: [f64; 7] = [7.889115e-5, -0.000802084, 0.005189535, -0.026854444, 0.112836, -0.37612626, 1.1283791];
+        const NEAR: [f64; 7] =
+            [7.889115e-5, -0.000802084, 0.005189535, -0.026854444, 0.112836, -0.37612626, FRAC_2_SQRT_PI];
         const FAR: [f64; 7] =
             [0.00016668216, -0.0027606133, 0.021113522, -0.10164025, -0.639782, -1.1261325, -0.0005703643];
         let (size, square, one) = (AbsF::build(b, x), MulF::build(b, x, x), self.float(b, 1.0));

@@ -58,7 +58,7 @@ impl Pass for TileContractions {
         super::check_range("vector-bits", self.vector_bits, 8..=4096)?;
         super::check_range("vector-registers", self.vector_registers, 4..=256)?;
         super::check_range("threads", self.threads, 1..=1 << 16)?;
-        super::replace_nests(root, ir, |b, nest| Some(Contraction::of(b, nest, self)?.emit(b, self)))
+        super::replace_nests(root, ir, |b, nest| Contraction::of(b, nest, self).map(|it| it.emit(b, self)))
     }
 }
 

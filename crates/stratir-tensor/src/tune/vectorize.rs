@@ -37,7 +37,9 @@ impl Pass for Vectorize {
     fn run(&self, root: Op, ir: &mut Ir) -> Result<()> {
         super::check_range("vector-bits", self.vector_bits, 8..=4096)?;
         super::check_range("threads", self.threads, 1..=1 << 16)?;
-        super::replace_nests(root, ir, |b, nest| Some(Plan::choose(b, nest, self.vector_bits)?.emit(b, self.threads)))
+        super::replace_nests(root, ir, |b, nest| {
+            Plan::choose(b, nest, self.vector_bits).map(|plan| plan.emit(b, self.threads))
+        })
     }
 }
 
@@ -148,7 +150,7 @@ impl Plan {
         along: &Loop,
         offsets: &[Mixed],
         carried: Carried,
-        body: &mut dyn FnMut(&mut Builder<'a>, Lanes, &[Mixed], Carried) -> Carried,
+        body: &mut impl FnMut(&mut Builder<'a>, Lanes, &[Mixed], Carried) -> Carried,
     ) -> Carried {
         let left = b.rem(along.size, self.width);
         let whole = b.sub(along.size, left);

@@ -19,7 +19,7 @@ fn assert_imports(model: Model, parts: &[&str]) {
 
 #[track_caller]
 fn assert_fails(result: Result<Ir>, parts: &[&str]) {
-    assert_has(&result.err().expect("the import fails").to_string(), parts);
+    assert_has(&result.expect_err("the import fails").to_string(), parts);
 }
 
 /// The names of the ops in `@main`, without their dialect or the return.
@@ -211,7 +211,7 @@ fn external_data_comes_only_from_the_models_folder() {
     std::fs::write(folder.join("data/w.bin"), [1, 2, 3, 4]).unwrap();
     std::fs::write(&secret, [5, 6]).unwrap();
     let model = |entries: &[(&str, &str)]| giving(Tensor::new("w", 2, &[2]).external(entries));
-    let import = |entries: &[(&str, &str)]| onnx::import(&stratir::context(), &model(entries).save(&folder));
+    let import = |entries: &[(&str, &str)]| onnx::import(&stratir::context(), model(entries).save(&folder));
 
     let inside = ("location", "data/w.bin");
     assert_has(&import(&[inside]).unwrap().to_string(), &["[1, 2]"]);

@@ -50,7 +50,9 @@ pub struct ConvertComplexToStandard {
 /// Computes an op from its first operand, its last, and the way to divide.
 type Expansion = for<'f, 'a> fn(Term<'f, 'a>, Term<'f, 'a>, ComplexRange) -> Term<'f, 'a>;
 
-const EXPANSIONS: &[(fn() -> &'static OpDefinition, Expansion)] = &[
+type Kind = fn() -> &'static OpDefinition;
+
+const EXPANSIONS: &[(Kind, Expansion)] = &[
     (Abs::definition, |z, _, _| abs(z)),
     (Add::definition, |x, y, _| add(x, y)),
     (Angle::definition, |z, _, _| angle(z)),
