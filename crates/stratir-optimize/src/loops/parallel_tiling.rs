@@ -2,8 +2,8 @@
 
 use stratir::prelude::*;
 use stratir_dialects::affine::Min;
-use stratir_dialects::arith::{AddI, Constant, MulI};
-use stratir_dialects::scf::Parallel;
+use stratir_dialects::arith::{AddI, AndI, CmpI, CmpIPredicate, Constant, MulI};
+use stratir_dialects::scf::{If, Parallel};
 use stratir_ir::affine::AffineMap;
 
 /// Splits each innermost `scf.parallel` that has no reductions into a loop over tiles and a loop within a tile.
@@ -12,6 +12,8 @@ use stratir_ir::affine::AffineMap;
 pub struct ScfParallelLoopTiling {
     /// The iterations of a tile in each dimension. Dimensions past the end of the list get 1.
     pub parallel_loop_tile_sizes: Vec<i64>,
+    /// Gives every tile its full size, and skips the iterations past the end with an `scf.if`.
+    pub no_min_max_bounds: bool,
 }
 
 impl Pass for ScfParallelLoopTiling {
@@ -19,11 +21,7 @@ impl Pass for ScfParallelLoopTiling {
         if self.parallel_loop_tile_sizes.iter().any(|&size| size < 1) {
             return Err(root.error(ir, "cannot be tiled with a tile size below 1"));
         }
-        let mut loops: Vec<Parallel> = Vec::new();
-        root.walk(ir, |op| {
-            loops.extend(op.cast::<Parallel>(ir));
-            Walk::Enter
-        });
+        let mut loops = root.find_all::<Parallel>(ir);
         loops.retain(|op| op.result_count(ir) == 0 && is_innermost(ir, **op));
         loops.into_iter().try_for_each(|op| self.tile(&mut Builder::before(ir, *op), op))
     }
@@ -58,13 +56,14 @@ impl ScfParallelLoopTiling {
         let mut indices = Values::new();
         let mut point = b.cursor().point;
         Parallel::with_body(b, lower, upper, &strides, |b, origins| {
-            let mut extents = Values::new();
+            let (mut extents, mut is_ragged) = (Values::new(), false);
             for i in 0..rank {
                 let span = || upper[i].constant_i64(b)?.checked_sub(lower[i].constant_i64(b)?);
                 let whole = span()
                     .zip(steps[i].constant_i64(b))
                     .is_some_and(|(span, step)| span > 0 && step > 0 && ((span - 1) / step + 1) % size(i) == 0);
-                extents.push(if whole {
+                is_ragged |= !whole;
+                extents.push(if whole || self.no_min_max_bounds {
                     strides[i]
                 } else {
                     let d = AffineMap::identity(3).results().to_vec();
@@ -72,10 +71,20 @@ impl ScfParallelLoopTiling {
                     Min::build(b, map, &[strides[i], upper[i], origins[i]])
                 });
             }
-            let inner = Parallel::with_body(b, &Values::from_elem(zero, rank), &extents, steps, |b, offsets| {
+            let mut home = None;
+            Parallel::with_body(b, &Values::from_elem(zero, rank), &extents, steps, |b, offsets| {
                 indices.extend((0..rank).map(|i| AddI::build(b, offsets[i], origins[i])));
+                home = Some(b.cursor().point.block(b));
+                if is_ragged && self.no_min_max_bounds {
+                    // Signed, since an index may be negative.
+                    let all = indices.iter().zip(upper).fold(Constant::bool(b, true), |all, (&index, &end)| {
+                        let inside = CmpI::build(b, CmpIPredicate::Slt, index, end);
+                        AndI::build(b, all, inside)
+                    });
+                    If::with_then(b, all, |b| home = Some(b.cursor().point.block(b)));
+                }
             });
-            point = InsertionPoint::Before(inner.body(b).last_op(b).expect("the body has a terminator"));
+            point = InsertionPoint::Before(home.and_then(|it| it.last_op(b)).expect("the body has a terminator"));
         });
         body.last_op(b).expect("the body has a terminator").erase(b)?;
         body.inline_at(b, point, &indices);

@@ -40,7 +40,8 @@ fn each_round_runs_once_while_hosts_compete_for_the_pool() {
                     std::thread::sleep(std::time::Duration::from_millis(10));
                 }
             }
-            let expected = |at: usize| if at / columns >= first && (at % columns).is_multiple_of(3) { 20100 } else { 0 };
+            let expected =
+                |at: usize| if at / columns >= first && (at % columns).is_multiple_of(3) { 20100 } else { 0 };
             assert_eq!(numbers, (0..rows * columns).map(expected).collect::<Vec<_>>());
         };
         std::thread::scope(|scope| {

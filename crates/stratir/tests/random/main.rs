@@ -19,6 +19,13 @@ const PASSES: &[&str] = &[
     "cse",
     "inline,symbol-dce",
     "arith-expand",
+    "affine-scalrep",
+    "affine-loop-fusion",
+    "affine-loop-invariant-code-motion",
+    "affine-parallelize",
+    "scf-parallel-loop-tiling{parallel-loop-tile-sizes=3}",
+    "scf-parallel-loop-tiling{parallel-loop-tile-sizes=4 no-min-max-bounds}",
+    "lower-affine,convert-scf-to-cf,canonicalize{region-simplify=aggressive}",
     "lower-affine,canonicalize",
     "lower-affine,convert-scf-to-cf,canonicalize,cse",
 ];
@@ -57,6 +64,8 @@ fn printing_and_parsing_is_the_identity() {
         for ir in [transformed(&ir, "lower-affine,convert-scf-to-cf,arith-expand,convert-to-llvm").unwrap(), ir] {
             let text = ir.to_string();
             assert_eq!(parse(&text).to_string(), text, "seed {seed}");
+            let bytes = stratir::bytecode::write(&ir);
+            assert_eq!(stratir::bytecode::read(&ir, "random.mlirbc", &bytes).unwrap().to_string(), text, "seed {seed}");
             let mut printed = Vec::new();
             ir.print(&generic, &mut printed).unwrap();
             assert_eq!(parse(str::from_utf8(&printed).unwrap()).to_string(), text, "seed {seed}");
