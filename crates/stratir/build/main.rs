@@ -8,6 +8,12 @@ use std::{env, fs};
 fn main() -> std::io::Result<()> {
     let [package, out] = ["CARGO_MANIFEST_DIR", "OUT_DIR"].map(|name| PathBuf::from(env::var_os(name).unwrap()));
     println!("cargo::rerun-if-changed=build");
+    // The op descriptors are full of pointers. Relocating them would double the page faults of every start.
+    let has = |name: &str, value: &str| env::var(name).is_ok_and(|all| all.split(',').any(|it| it == value));
+    let is_glibc = has("CARGO_CFG_TARGET_OS", "linux") && has("CARGO_CFG_TARGET_ENV", "gnu");
+    if is_glibc && !has("CARGO_CFG_TARGET_FEATURE", "crt-static") {
+        println!("cargo::rustc-link-arg-bins=-no-pie");
+    }
     if let Some(source) = origin::remote(&package, env!("CARGO_PKG_VERSION")) {
         println!("cargo::rustc-env=STRATIR_REMOTE_SOURCE={source}");
     }
