@@ -4,7 +4,7 @@ use stratir::prelude::*;
 use stratir_dialects::arith::{self, AtomicRmwKind};
 use stratir_dialects::memref::Mixed::{self, Static};
 use stratir_dialects::memref::Store;
-use stratir_dialects::vector::{self, CombiningKind};
+use stratir_dialects::vector;
 
 use super::index::{Carried, Indices, known, round_up};
 use super::lanes::{self, DENSE_STRIDE, Lanes};
@@ -49,7 +49,7 @@ struct Plan {
     along: usize,
     width: i64,
     /// How each output takes in a value; empty unless the loop of the lanes reduces.
-    combiners: Vec<(AtomicRmwKind, CombiningKind)>,
+    combiners: Vec<AtomicRmwKind>,
 }
 
 impl Plan {
@@ -122,7 +122,7 @@ impl Plan {
                     nothing
                 });
             }
-            let starts = buffers.iter().zip(&self.combiners).map(|(&(_, buffer), &(kind, _))| {
+            let starts = buffers.iter().zip(&self.combiners).map(|(&(_, buffer), &kind)| {
                 let ty = Lanes::all(self.width).ty(b, lanes::element(b, buffer));
                 neutral(b, kind, ty)
             });
@@ -134,8 +134,8 @@ impl Plan {
                     new.into_iter().zip(old).map(|(new, old)| arith::Select::build(b, mask, new, old)).collect()
                 })
             });
-            for ((&(stream, buffer), &(kind, combining)), partial) in buffers.iter().zip(&self.combiners).zip(partial) {
-                let (old, total) = (lanes::load_one(b, buffer, offsets[stream]), reduce(b, partial, kind, combining));
+            for ((&(stream, buffer), &kind), partial) in buffers.iter().zip(&self.combiners).zip(partial) {
+                let (old, total) = (lanes::load_one(b, buffer, offsets[stream]), reduce(b, partial, self.width, kind));
                 let (new, at) = (kind.combine(b, old, total), offsets[stream].materialize(b));
                 Store::create(b, new, buffer, &[at]);
             }
@@ -205,27 +205,26 @@ fn cost(nest: &Nest, along: &Loop, register: i64) -> i64 {
 }
 
 /// The operation by which the body adds to an output, if its old value is used for nothing else.
-fn combiner(ir: &Ir, nest: &Nest, stream: usize) -> Option<(AtomicRmwKind, CombiningKind)> {
-    use {AtomicRmwKind as Scalar, CombiningKind as Vector};
+fn combiner(ir: &Ir, nest: &Nest, stream: usize) -> Option<AtomicRmwKind> {
     let (old, new) = (nest.names[stream], nest.yielded(ir)[stream - nest.outputs.start]);
     let op = new.defining_op(ir).filter(|op| op.operands(ir).contains(&old))?;
     (old.has_one_use(ir) && new.has_one_use(ir)).then_some(())?;
     Some(match op.name(ir).strip_prefix("arith.")? {
-        "addf" => (Scalar::AddF, Vector::Add),
-        "addi" => (Scalar::AddI, Vector::Add),
-        "mulf" => (Scalar::MulF, Vector::Mul),
-        "muli" => (Scalar::MulI, Vector::Mul),
-        "andi" => (Scalar::AndI, Vector::And),
-        "ori" => (Scalar::OrI, Vector::Or),
-        "xori" => (Scalar::XOrI, Vector::Xor),
-        "maxsi" => (Scalar::MaxS, Vector::MaxSI),
-        "maxui" => (Scalar::MaxU, Vector::MaxUI),
-        "minsi" => (Scalar::MinS, Vector::MinSI),
-        "minui" => (Scalar::MinU, Vector::MinUI),
-        "maximumf" => (Scalar::MaximumF, Vector::MaximumF),
-        "minimumf" => (Scalar::MinimumF, Vector::MinimumF),
-        "maxnumf" => (Scalar::MaxNumF, Vector::MaxNumF),
-        "minnumf" => (Scalar::MinNumF, Vector::MinNumF),
+        "addf" => AtomicRmwKind::AddF,
+        "addi" => AtomicRmwKind::AddI,
+        "mulf" => AtomicRmwKind::MulF,
+        "muli" => AtomicRmwKind::MulI,
+        "andi" => AtomicRmwKind::AndI,
+        "ori" => AtomicRmwKind::OrI,
+        "xori" => AtomicRmwKind::XOrI,
+        "maxsi" => AtomicRmwKind::MaxS,
+        "maxui" => AtomicRmwKind::MaxU,
+        "minsi" => AtomicRmwKind::MinS,
+        "minui" => AtomicRmwKind::MinU,
+        "maximumf" => AtomicRmwKind::MaximumF,
+        "minimumf" => AtomicRmwKind::MinimumF,
+        "maxnumf" => AtomicRmwKind::MaxNumF,
+        "minnumf" => AtomicRmwKind::MinNumF,
         _ => return None,
     })
 }
@@ -238,12 +237,16 @@ fn neutral(b: &mut Builder, kind: AtomicRmwKind, ty: Type) -> Value {
     }
 }
 
-/// Combines all lanes. Floats are halved by hand, as `vector.reduction` would add them one after another.
-fn reduce(b: &mut Builder, mut lanes: Value, kind: AtomicRmwKind, combining: CombiningKind) -> Value {
-    while let Some(width) = lanes.ty(b).element_count(b).filter(|width| width % 2 == 0 && *width > 2) {
-        let half = width as i64 / 2;
-        let [low, high] = [0, half].map(|from| vector::Shuffle::build(b, lanes, lanes, (from..from + half).collect()));
+/// Combines all lanes, by halves. `vector.reduction` would add floats one after another, and start from +0.
+fn reduce(b: &mut Builder, mut lanes: Value, mut width: i64, kind: AtomicRmwKind) -> Value {
+    while width % 2 == 0 && width > 2 {
+        width /= 2;
+        let [low, high] =
+            [0, width].map(|from| vector::Shuffle::build(b, lanes, lanes, (from..from + width).collect()));
         lanes = kind.combine(b, low, high);
     }
-    vector::Reduction::build(b, combining, lanes, None)
+    (1..width).fold(vector::Extract::at(b, lanes, &[0]), |total, lane| {
+        let next = vector::Extract::at(b, lanes, &[lane]);
+        kind.combine(b, total, next)
+    })
 }

@@ -249,3 +249,19 @@ fn polynomials_are_within_four_units_in_the_last_place() {
         }
     }
 }
+
+#[test]
+fn a_sum_of_negative_zeros_keeps_its_sign() {
+    let text = "func.func @f(%terms: memref<?xf32>) -> f32 {
+      %start = arith.constant -0.0 : f32
+      %sum = memref.alloca() : memref<f32>
+      memref.store %start, %sum[] : memref<f32>
+      linalg.reduce { arith.addf } ins(%terms : memref<?xf32>) outs(%sum : memref<f32>) dimensions = [0]
+      %result = memref.load %sum[] : memref<f32>
+      return %result : f32
+    }";
+    for engine in super::engines(text, Options::new()) {
+        let sum = unsafe { engine.function::<(&[f32],), f32>("f").unwrap().call(&[-0.0; 100]) }.unwrap();
+        assert_eq!(sum.to_bits(), (-0.0f32).to_bits());
+    }
+}
