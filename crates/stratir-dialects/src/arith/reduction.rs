@@ -82,27 +82,29 @@ impl AtomicRmwKind {
         };
         Attribute::splat(context, ty, Attribute::new(context, kind))
     }
+}
 
-    /// Makes the op that combines `old` and `new`. For `assign` that is `new` itself.
-    pub fn combine(self, builder: &mut impl Build, old: Value, new: Value) -> Value {
-        let build = match self {
-            Self::Assign => return new,
-            Self::AddF => AddF::build,
-            Self::AddI => AddI::build,
-            Self::AndI => AndI::build,
-            Self::MaximumF => MaximumF::build,
-            Self::MaxNumF => MaxNumF::build,
-            Self::MaxS => MaxSI::build,
-            Self::MaxU => MaxUI::build,
-            Self::MinimumF => MinimumF::build,
-            Self::MinNumF => MinNumF::build,
-            Self::MinS => MinSI::build,
-            Self::MinU => MinUI::build,
-            Self::MulF => MulF::build,
-            Self::MulI => MulI::build,
-            Self::OrI => OrI::build,
-            Self::XOrI => XOrI::build,
-        };
-        build(builder, old, new)
-    }
+/// Both directions between a kind and its op.
+macro_rules! combiners {
+    ($($kind:ident $op:ident),*) => {
+        impl AtomicRmwKind {
+            /// The kind that [`combine`](Self::combine) makes such an op for.
+            pub fn of(op: Op, ir: &Ir) -> Option<Self> {
+                [$((Self::$kind, $op::definition())),*].into_iter().find(|it| it.1 == op.definition(ir)).map(|it| it.0)
+            }
+
+            /// Makes the op that combines `old` and `new`. For `assign` that is `new` itself.
+            pub fn combine(self, builder: &mut impl Build, old: Value, new: Value) -> Value {
+                match self {
+                    Self::Assign => new,
+                    $(Self::$kind => $op::build(builder, old, new),)*
+                }
+            }
+        }
+    };
+}
+
+combiners! {
+    AddF AddF, AddI AddI, AndI AndI, MaximumF MaximumF, MaxNumF MaxNumF, MaxS MaxSI, MaxU MaxUI, MinimumF MinimumF,
+    MinNumF MinNumF, MinS MinSI, MinU MinUI, MulF MulF, MulI MulI, OrI OrI, XOrI XOrI
 }

@@ -7,25 +7,6 @@ use stratir_dialects::arith::AtomicRmwKind;
 use super::dependence::any_conflict;
 use super::memory::{Arguments, Footprint};
 
-/// The ops that a reduction can be made of.
-const COMBINERS: [(&str, AtomicRmwKind); 15] = [
-    ("arith.addf", AtomicRmwKind::AddF),
-    ("arith.addi", AtomicRmwKind::AddI),
-    ("arith.andi", AtomicRmwKind::AndI),
-    ("arith.maximumf", AtomicRmwKind::MaximumF),
-    ("arith.maxnumf", AtomicRmwKind::MaxNumF),
-    ("arith.maxsi", AtomicRmwKind::MaxS),
-    ("arith.maxui", AtomicRmwKind::MaxU),
-    ("arith.minimumf", AtomicRmwKind::MinimumF),
-    ("arith.minnumf", AtomicRmwKind::MinNumF),
-    ("arith.minsi", AtomicRmwKind::MinS),
-    ("arith.minui", AtomicRmwKind::MinU),
-    ("arith.mulf", AtomicRmwKind::MulF),
-    ("arith.muli", AtomicRmwKind::MulI),
-    ("arith.ori", AtomicRmwKind::OrI),
-    ("arith.xori", AtomicRmwKind::XOrI),
-];
-
 /// Turns each `affine.for` whose iterations are independent into an `affine.parallel`.
 ///
 /// Different arguments of a function are taken to be different memory.
@@ -84,7 +65,7 @@ fn reductions(ir: &Ir, op: For) -> Option<Vec<Reduction>> {
     let body = op.body(ir);
     let reduction = |(&carried, next): (&Value, Value)| {
         let combiner = next.defining_op(ir).filter(|combiner| combiner.block(ir) == Some(body))?;
-        let &(_, kind) = COMBINERS.iter().find(|(name, _)| *name == combiner.name(ir))?;
+        let kind = AtomicRmwKind::of(combiner, ir)?;
         let position = combiner.operands(ir).iter().position(|&operand| operand == carried)?;
         let is_scalar = next.ty(ir).is_float(ir) || next.ty(ir).integer_width(ir).is_some();
         let term = combiner.operand(ir, 1 - position);

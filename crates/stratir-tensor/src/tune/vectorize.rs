@@ -209,24 +209,7 @@ fn combiner(ir: &Ir, nest: &Nest, stream: usize) -> Option<AtomicRmwKind> {
     let (old, new) = (nest.names[stream], nest.yielded(ir)[stream - nest.outputs.start]);
     let op = new.defining_op(ir).filter(|op| op.operands(ir).contains(&old))?;
     (old.has_one_use(ir) && new.has_one_use(ir)).then_some(())?;
-    Some(match op.name(ir).strip_prefix("arith.")? {
-        "addf" => AtomicRmwKind::AddF,
-        "addi" => AtomicRmwKind::AddI,
-        "mulf" => AtomicRmwKind::MulF,
-        "muli" => AtomicRmwKind::MulI,
-        "andi" => AtomicRmwKind::AndI,
-        "ori" => AtomicRmwKind::OrI,
-        "xori" => AtomicRmwKind::XOrI,
-        "maxsi" => AtomicRmwKind::MaxS,
-        "maxui" => AtomicRmwKind::MaxU,
-        "minsi" => AtomicRmwKind::MinS,
-        "minui" => AtomicRmwKind::MinU,
-        "maximumf" => AtomicRmwKind::MaximumF,
-        "minimumf" => AtomicRmwKind::MinimumF,
-        "maxnumf" => AtomicRmwKind::MaxNumF,
-        "minnumf" => AtomicRmwKind::MinNumF,
-        _ => return None,
-    })
+    AtomicRmwKind::of(op, ir)
 }
 
 /// What leaves any value as it is, even the sign of a zero.
