@@ -93,13 +93,17 @@ impl Context {
         list.iter().find(|definition| definition.mnemonic() == mnemonic)
     }
 
-    /// Gives the op `O` an interface that its definition lacks, typically one from another crate.
+    /// Gives the op `O` an interface that its definition lacks, typically one from another crate. As with
+    /// [`register`](Self::register), doing so again changes nothing.
     ///
     /// ```ignore
     /// context.attach::<arith::AddI, dyn Cost>(|op| Box::new(op));
     /// ```
     pub fn attach<O: OpKind, I: ?Sized + 'static>(&self, view: fn(O) -> Box<I>) {
         let view: Box<dyn Fn(Op) -> Box<I> + Send + Sync> = Box::new(move |op| view(O::wrap(op)));
+        if self.attached(O::definition()).any(|old| old.is::<Box<dyn Fn(Op) -> Box<I> + Send + Sync>>()) {
+            return;
+        }
         self.0.attached.push(AttachedInterface { op: O::definition(), view: Box::new(view) });
     }
 
