@@ -71,8 +71,6 @@ fn add(pipeline: &mut Pipeline, &Tuning { level, threads, vector_bits, vector_re
         pipeline.add(Cse);
     }
     if level > 0 && threads > 1 {
-        let mut to_threads = ConvertScfParallelToThreads::default();
-        to_threads.threads = threads;
-        pipeline.add(to_threads);
+        pipeline.add(ConvertScfParallelToThreads::new(threads));
     }
 }

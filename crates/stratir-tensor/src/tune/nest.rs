@@ -44,7 +44,7 @@ pub(super) struct Nest {
 impl Nest {
     /// Fails unless all operands are scalars or strided buffers of machine numbers, all subscripts are linear, and each
     /// round of the parallel loops has output elements of its own. Only pure ops are made.
-    pub fn of(b: &mut Builder, op: &(dyn Structured + 'static)) -> Option<Self> {
+    pub fn of(b: &mut Builder, op: &dyn Structured) -> Option<Self> {
         let (inputs, outputs, body) = (op.inputs(b), op.outputs(b), op.body(b));
         let (maps, iterators) = (op.indexing_maps(b), op.iterators(b));
         let is_parallel = |dim: usize| iterators[dim] == IteratorType::Parallel;
@@ -59,8 +59,6 @@ impl Nest {
         let loops = sizes.map(|(dim, size)| Loop { size, reduces: !is_parallel(dim), strides: Vec::new() }).collect();
         let (names, range) = (body.arguments(b).to_vec(), inputs.len()..inputs.len() + outputs.len());
         let mut nest = Self { loops, streams: Vec::new(), offsets: Vec::new(), names, outputs: range, body };
-        // The body of `linalg.map` may have no argument for the output.
-        nest.names.extend(outputs.iter().skip(nest.names.len().saturating_sub(inputs.len())));
         for (&operand, map) in inputs.iter().chain(&outputs).zip(&maps) {
             nest.add_operand(b, operand, map.results())?;
         }

@@ -166,13 +166,11 @@ impl Intrinsic {
 
     /// The arguments of a call that has `count` of them, if some version of LLVM has such a call and the op can
     /// stand for it.
-    #[allow(dead_code)]
     pub(crate) fn arguments_among(self, count: usize) -> Option<Vec<Passed>> {
         [Self::arguments, Self::older_arguments].into_iter().map(|list| list(self)).find(|list| list.len() == count)
     }
 
     /// The property for a metadata string such as `round.tonearest` or `fpexcept.strict`.
-    #[allow(dead_code)]
     pub(crate) fn keyword_attribute(context: &Context, metadata: &str) -> Option<Attribute> {
         Some(match metadata.split_once('.')? {
             ("round", word) => RoundingMode::encode(context, RoundingMode::from_keyword(word)?),
