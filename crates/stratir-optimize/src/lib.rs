@@ -4,13 +4,20 @@
 extern crate stratir_transform as stratir;
 
 pub mod affine;
+pub mod alias;
 pub mod loops;
+pub mod motion;
 
 use stratir::prelude::*;
 
 /// Holds the optimiser's passes, which the dialects that they work on know nothing of.
 #[dialect("optimizer", passes(
     // dataflow and motion
+    alias::AffineFoldMemRefAliasOps,
+    alias::FoldMemRefAliasOps,
+    motion::ControlFlowSink,
+    motion::LoopInvariantCodeMotion,
+    motion::SymbolPrivatize,
 
     // slots
 
@@ -28,4 +35,5 @@ struct Optimizer;
 /// Registers the passes, and attaches their interfaces to the built-in ops.
 pub fn register(context: &Context) {
     context.register::<Optimizer>();
+    motion::register(context);
 }
