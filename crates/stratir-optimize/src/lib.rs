@@ -7,6 +7,7 @@ pub mod affine;
 pub mod alias;
 pub mod loops;
 pub mod motion;
+pub mod slots;
 
 use stratir::prelude::*;
 
@@ -20,6 +21,8 @@ use stratir::prelude::*;
     motion::SymbolPrivatize,
 
     // slots
+    slots::Mem2Reg,
+    slots::Sroa,
 
     // affine
     affine::AffineLoopFusion,
@@ -36,4 +39,5 @@ struct Optimizer;
 pub fn register(context: &Context) {
     context.register::<Optimizer>();
     motion::register(context);
+    slots::register(context);
 }
