@@ -5,6 +5,7 @@ extern crate stratir_transform as stratir;
 
 pub mod affine;
 pub mod alias;
+pub mod dataflow;
 pub mod loops;
 pub mod motion;
 pub mod slots;
@@ -19,6 +20,7 @@ use stratir::prelude::*;
     motion::ControlFlowSink,
     motion::LoopInvariantCodeMotion,
     motion::SymbolPrivatize,
+    dataflow::Sccp,
 
     // slots
     slots::Mem2Reg,
@@ -40,4 +42,5 @@ pub fn register(context: &Context) {
     context.register::<Optimizer>();
     motion::register(context);
     slots::register(context);
+    dataflow::register(context);
 }

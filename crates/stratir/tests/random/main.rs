@@ -17,6 +17,7 @@ const ARGUMENTS: [i64; 4] = [0, -3, 0x1234_5678_9abc_def1, i64::MIN];
 const PASSES: &[&str] = &[
     "canonicalize",
     "cse",
+    "sccp",
     "inline,symbol-dce",
     "arith-expand",
     "loop-invariant-code-motion",
