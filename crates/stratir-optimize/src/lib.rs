@@ -29,10 +29,16 @@ use stratir::prelude::*;
     // affine
     affine::AffineLoopFusion,
     affine::AffineLoopInvariantCodeMotion,
+    affine::AffineLoopNormalize,
+    affine::AffineLoopTile,
+    affine::AffineLoopUnroll,
     affine::AffineParallelize,
     affine::AffineScalarReplacement,
 
     // loops
+    loops::ScfForLoopCanonicalization,
+    loops::ScfForLoopPeeling,
+    loops::ScfForToWhile,
     loops::ScfParallelLoopTiling,
 ))]
 struct Optimizer;

@@ -9,6 +9,7 @@
 //! | `// RUN: opt --split-input-file --verify-diagnostics` | checks errors marked `// expected-error @below {{text}}` |
 //! | `// RUN: run` | runs the program on each back end that is there, and both must print the same |
 //! | `// RUN: run --backend=llvm` | passes without running if there is no LLVM |
+//! | `// KEEPS: --pass` | what `opt --pass` makes of the program prints the same as the program |
 //! | `// FAIL: …` | as `RUN`, but the command must exit with 1, and its errors are the output |
 //! | `// ROUND-TRIP` | the file, without its comments, is what `opt` prints, also by way of the generic form |
 //!
@@ -94,6 +95,12 @@ fn round_trip(text: &str, path: &Path) -> Result<(), Failed> {
     same(&code(text), &code(&succeed(&opt, generic.path())?), "the generic form, read back,")
 }
 
+fn keeps_results(passes: &[&str], path: &Path) -> Result<(), Failed> {
+    let changed = tempfile::NamedTempFile::with_suffix(".mlir")?;
+    std::fs::write(&changed, succeed(&[&["opt"], passes].concat(), path)?)?;
+    same(&succeed(&["run"], path)?, &run(&["run"], changed.path())?, &format!("the output after {passes:?}"))
+}
+
 fn run(words: &[&str], path: &Path) -> Result<String, Failed> {
     let printed = succeed(words, path)?;
     if words[0] == "run" && !words.iter().any(|word| word.starts_with("--backend")) {
@@ -126,6 +133,7 @@ fn check(path: &Path) -> Result<(), Failed> {
         let words: Vec<_> = owned.iter().map(String::as_str).collect();
         match kind {
             "// ROUND-TRIP" => round_trip(&text, path)?,
+            "// KEEPS" => keeps_results(&words, path)?,
             "// RUN" if words.contains(&"--backend=llvm") => match stratir(&words, path) {
                 (0, printed, _) => output += &printed,
                 (_, _, errors) if errors.contains("STRATIR_LLVM") => {

@@ -19,15 +19,15 @@ const PAIRS_PER_ACCESS: usize = 64;
 /// Leaving a condition out is always safe, and is what happens to one that cannot be expressed.
 pub struct Meeting<'a> {
     ir: &'a Ir,
-    space: Space,
+    pub space: Space,
     zero: Vec<Linear>,
-    non_negative: Vec<Linear>,
+    pub non_negative: Vec<Linear>,
     /// How many variables have had their constraints added.
     defined: usize,
 }
 
 impl<'a> Meeting<'a> {
-    fn empty(ir: &'a Ir) -> Self {
+    pub fn empty(ir: &'a Ir) -> Self {
         Self { ir, space: Space::default(), zero: Vec::new(), non_negative: Vec::new(), defined: 0 }
     }
 
@@ -62,6 +62,14 @@ impl<'a> Meeting<'a> {
         meeting.is_possible(&[])
     }
 
+    /// Whether the upper bound of a loop may be less than its lower bound.
+    pub fn may_be_reversed(ir: &'a Ir, op: affine::For) -> bool {
+        let mut meeting = Self::empty(ir);
+        meeting.reach(*op, 0);
+        let Some((lower, upper)) = bounds(ir, &mut meeting.space, op, 0) else { return true };
+        upper.iter().any(|end| lower.iter().any(|start| gap(end, start).is_none_or(|gap| meeting.admits(&[gap]))))
+    }
+
     /// Whether they may meet while, in each pair of `order`, the first value is less than the second.
     pub fn is_possible(&mut self, order: &[[(Value, Side); 2]]) -> bool {
         let mut gaps = Vec::new();
@@ -69,6 +77,11 @@ impl<'a> Meeting<'a> {
             let [less, greater] = pair.map(|(value, side)| self.space.value(self.ir, value, side));
             gaps.extend(gap(&less, &greater));
         }
+        self.admits(&gaps)
+    }
+
+    /// Whether the conditions may hold while none of `gaps` is negative.
+    pub fn admits(&mut self, gaps: &[Linear]) -> bool {
         while let Some(variable) = self.space.variables.get(self.defined).cloned() {
             if self.space.variables.len() > VARIABLE_LIMIT {
                 return true;
@@ -81,7 +94,7 @@ impl<'a> Meeting<'a> {
             form.0.iter().for_each(|(&variable, &coefficient)| row[variable] = coefficient);
             row
         };
-        may_be_solvable(self.zero.iter().map(row).collect(), self.non_negative.iter().chain(&gaps).map(row).collect())
+        may_be_solvable(self.zero.iter().map(row).collect(), self.non_negative.iter().chain(gaps).map(row).collect())
     }
 
     /// The subscripts of any one element of a place.
@@ -159,11 +172,16 @@ impl<'a> Meeting<'a> {
             let (lower, upper) = bounds(ir, &mut self.space, op, side)?;
             (lower, upper, op.step(ir))
         };
+        self.count(this, &lower, &upper, step.into())
+    }
+
+    /// Adds that `this` is the counter of a loop.
+    pub fn count(&mut self, this: &Linear, lower: &[Linear], upper: &[Linear], step: i128) -> Option<()> {
         self.non_negative.extend(lower.iter().filter_map(|bound| this.plus(-1, bound)));
         self.non_negative.extend(upper.iter().filter_map(|bound| gap(this, bound)));
-        if let ([start], 2..) = (&lower[..], step) {
+        if let ([start], 2..) = (lower, step) {
             let trips = self.space.fresh();
-            self.zero.push(start.plus(step.into(), &trips)?.plus(-1, this)?);
+            self.zero.push(start.plus(step, &trips)?.plus(-1, this)?);
         }
         Some(())
     }

@@ -3,21 +3,30 @@
 //! `memory` says what an op touches, `space` turns indices into linear forms, `dependence` asks whether two accesses
 //! can meet, and `solver` answers. Each step has a budget, past which the answer is that they may.
 
+mod bound;
 mod dependence;
+mod facts;
 mod fusion;
 mod hoist;
 mod memory;
+mod normalize;
 mod parallelize;
 mod scalrep;
 mod solver;
 mod space;
+mod tile;
+mod unroll;
 
 use stratir::prelude::*;
 
+pub(crate) use self::facts::Facts;
 pub use self::fusion::AffineLoopFusion;
 pub use self::hoist::AffineLoopInvariantCodeMotion;
+pub use self::normalize::AffineLoopNormalize;
 pub use self::parallelize::AffineParallelize;
 pub use self::scalrep::AffineScalarReplacement;
+pub use self::tile::AffineLoopTile;
+pub use self::unroll::AffineLoopUnroll;
 
 /// The ops with regions in a scope, each before those within it, without the insides of other scopes.
 fn structure(ir: &Ir, scope: Op) -> Vec<Op> {
@@ -26,5 +35,18 @@ fn structure(ir: &Ir, scope: Op) -> Vec<Op> {
         ops.extend((op != scope && op.region_count(ir) > 0).then_some(op));
         if op != scope && op.has::<IsolatedFromAbove>(ir) { Walk::Skip } else { Walk::Enter }
     });
+    ops
+}
+
+/// As [`structure`], but each after those within it.
+fn structure_inside_out(ir: &Ir, scope: Op) -> Vec<Op> {
+    let (mut ops, mut open) = (Vec::new(), Vec::new());
+    for op in structure(ir, scope) {
+        while let Some(done) = open.pop_if(|last| Some(*last) != op.parent(ir)) {
+            ops.push(done);
+        }
+        open.push(op);
+    }
+    ops.extend(open.into_iter().rev());
     ops
 }

@@ -120,6 +120,18 @@ impl Space {
         form
     }
 
+    /// Whether each term of `form` is plainly a multiple of `factor`.
+    pub fn is_multiple(&self, form: &Linear, factor: &Linear) -> bool {
+        let is_product = |variable: usize| {
+            let made = variable.checked_sub(1).map(|position| &self.variables[position]);
+            matches!(made, Some(Variable::Opaque(AffineOperator::Mul, lhs, rhs)) if lhs == factor || rhs == factor)
+        };
+        form.0.iter().all(|(&variable, coefficient)| match factor.as_constant() {
+            Some(number) => coefficient.checked_rem(number) == Some(0),
+            None => *factor == Linear::variable(variable) || is_product(variable),
+        })
+    }
+
     fn binary(&mut self, operator: AffineOperator, lhs: Linear, rhs: Linear) -> Option<Linear> {
         let zero = Linear::default();
         match (operator, lhs.as_constant(), rhs.as_constant()) {
