@@ -24,6 +24,7 @@ const PASSES: &[&str] = &[
     "control-flow-sink",
     "fold-memref-alias-ops",
     "affine-fold-memref-alias-ops",
+    "lower-affine,convert-scf-to-cf,sroa,mem2reg",
     "affine-scalrep",
     "affine-loop-fusion",
     "affine-loop-invariant-code-motion",
