@@ -7,6 +7,7 @@ mod attributes;
 mod constraints;
 mod evaluate;
 mod fold;
+mod inline;
 mod intrinsics;
 pub(crate) mod metadata;
 mod module;
@@ -50,7 +51,11 @@ pub use crate::dlti::Layout;
         UndefValue, UnwindTableKind, VScaleRange, ZeroValue
     ),
     constant = materialize,
-    extensions(stratir_ir::TypeAdvice(constraints::needs_conversion), stratir_ir::AttributeCheck(verify::annotation))
+    inlinable,
+    extensions(
+        stratir_ir::TypeAdvice(constraints::needs_conversion), stratir_ir::AttributeCheck(verify::annotation),
+        stratir::passes::InlineWith(&inline::Rules)
+    )
 )]
 pub struct Llvm;
 

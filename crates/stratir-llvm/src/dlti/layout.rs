@@ -132,6 +132,12 @@ impl DataLayout {
         self.space(Space::Alloca)
     }
 
+    /// The bytes that the stack is aligned to, if the layout says so.
+    pub(crate) fn stack_alignment(&self) -> Option<u64> {
+        let bits = self.0.iter().rev().find_map(|rule| if let Rule::Stack(bits) = *rule { Some(bits) } else { None })?;
+        (bits > 0).then_some(bits / 8)
+    }
+
     /// As [`Self::of`], with a scalable vector at its shortest, and a pointer's room for what has no size.
     pub(crate) fn least(&self, context: &Context, ty: Type) -> Layout {
         let found = Measure { takes_scalable: true, ..self.measure(context) }.any(ty);

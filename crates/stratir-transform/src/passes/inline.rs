@@ -34,13 +34,61 @@ pub trait InlineCast {
     fn cast(&self, builder: &mut Builder, value: Value, to: Type) -> Value;
 }
 
+/// What a dialect whose calls and ops carry more than values, such as alias scopes, adds to inlining.
+///
+/// The inliner asks the rules of the call's dialect, and of each dialect that has an op in the callee.
+pub trait InlineRules: Sync {
+    /// Whether `callee` may be inlined at `call`.
+    fn may_inline(&self, ir: &Ir, call: Op, callee: Op) -> bool;
+
+    /// Whether [`adjust`](Self::adjust) keeps this stack allocation from piling up if `call` runs many times.
+    fn releases(&self, _ir: &Ir, _call: Op, _allocation: Op) -> bool {
+        false
+    }
+
+    /// Fits a fresh copy of a callee to its new place.
+    fn adjust(&self, ir: &mut Ir, copy: &mut InlinedBody);
+}
+
+/// Gives a dialect its [`InlineRules`], as in `extensions(InlineWith(&MyRules))`.
+pub struct InlineWith(pub &'static dyn InlineRules);
+
+/// A copy of a callee's body, just before it takes the place of the call.
+#[non_exhaustive]
+pub struct InlinedBody {
+    /// The call, which is still there.
+    pub call: Op,
+    /// The function that was copied.
+    pub callee: Op,
+    /// The copy's first block. It still has its arguments, and its ops will go right before the call.
+    pub entry: Block,
+    /// What will replace the arguments of `entry`.
+    pub arguments: Values,
+    /// The ops that were copied, nested ones too, in the order of the text.
+    pub ops: Vec<Op>,
+    /// The returns among them.
+    pub exits: Vec<Op>,
+}
+
+/// The rules of the dialects of a call and of the `ops` of its callee, each once.
+fn rules_of(ir: &Ir, call: Op, ops: &[Op]) -> Vec<&'static dyn InlineRules> {
+    let mut seen = HashSet::default();
+    let names = std::iter::once(&call).chain(ops).map(|op| op.dialect(ir)).filter(|&name| seen.insert(name));
+    names.filter_map(|name| Some(ir.dialect(name)?.extensions::<InlineWith>().next()?.0)).collect()
+}
+
+/// The block of a body that needs no branch: there is no other, and it ends in a return.
+fn straight_line(ir: &Ir, body: Region) -> Option<Block> {
+    body.single_block(ir).filter(|block| block.last_op(ir).is_some_and(|last| last.has::<ReturnLike>(ir)))
+}
+
 /// No function is grown past this many ops, which a few dozen functions that each call the next twice would reach.
 const MAX_OPS: usize = 2_000_000;
 
 /// Replaces calls by the bodies of their callees, and removes the private functions that this leaves unused.
 ///
 /// A function that is part of a cycle of calls is not inlined, and nor is one that allocates on the stack, unless
-/// the call runs at most once for each run of the caller.
+/// the call runs at most once for each run of the caller or its dialect can release the memory, as `llvm` does.
 #[pass("inline")]
 #[non_exhaustive]
 pub struct Inline {
@@ -181,10 +229,11 @@ impl Inliner {
         let in_function = block.parent(ir).interface::<dyn Function>(ir).is_some();
         let mut returns =
             body.blocks(ir).filter_map(|block| block.last_op(ir)).filter(|last| last.has::<ReturnLike>(ir));
-        let fits_region = match body.single_block(ir) {
-            Some(_) => returns.next().is_some(),
-            None => in_function && returns.all(|op| op.interface::<dyn InlineReturn>(ir).is_some()),
-        };
+        let is_terminated = body.blocks(ir).all(|block| block.terminator(ir).is_some());
+        let fits_region = straight_line(ir, body).is_some()
+            || in_function && is_terminated && returns.all(|op| op.interface::<dyn InlineReturn>(ir).is_some());
+        let ops = callee.descendants(ir);
+        let rules = rules_of(ir, call, &ops);
         let (runs_once, same_scope) =
             (in_function && block.is_entry(ir), call.symbol_scope(ir) == callee.symbol_scope(ir));
         let may_copy = |op: Op| {
@@ -193,13 +242,15 @@ impl Inliner {
             ir.dialect(op.dialect(ir)).is_some_and(|dialect| {
                 dialect.name() == "builtin" || dialect.extensions::<Inlinable>().next().is_some()
             }) && (same_scope || !names_symbols)
-                && (runs_once || !op.has::<StackAllocation>(ir))
+                && (runs_once || !op.has::<StackAllocation>(ir) || rules.iter().any(|it| it.releases(ir, call, op)))
                 && op.interface::<dyn InlineLimit>(ir).is_none_or(|limit| limit.may_inline(ir, call))
         };
-        let ops = callee.descendants(ir);
         let is_small = caller_size + ops.len() <= MAX_OPS
             && ops.len() as u64 * 100 <= caller_size as u64 * u64::from(self.threshold);
-        fits_region && is_small && ops.into_iter().all(may_copy)
+        fits_region
+            && is_small
+            && rules.iter().all(|it| it.may_inline(ir, call, callee))
+            && ops.into_iter().all(may_copy)
     }
 }
 
@@ -236,8 +287,7 @@ fn inline_call(ir: &mut Ir, call: Op, callee: Op) -> Result<Vec<Op>> {
     let arguments = call.interface::<dyn Call>(ir).map(|call| call.arguments(ir)).unwrap_or_default();
     let (inputs, outputs) = (blocks[0].argument_types(ir), call.result_types(ir));
     let arguments = cast_all(ir, call, call, arguments, &inputs);
-    mapping.map(&blocks[0].arguments(ir), &arguments);
-    let tail = (blocks.len() > 1).then(|| InsertionPoint::after(ir, call).split_block(ir));
+    let tail = straight_line(ir, body).is_none().then(|| InsertionPoint::after(ir, call).split_block(ir));
     body.copy_blocks_to(ir, head.region(ir), tail, &mut mapping);
 
     let copies: Vec<_> = blocks.iter().map(|&block| mapping.block(block)).collect();
@@ -245,16 +295,17 @@ fn inline_call(ir: &mut Ir, call: Op, callee: Op) -> Result<Vec<Op>> {
     copies.iter().flat_map(|block| block.ops(ir)).for_each(|top| _ = top.walk(ir, |op| ops.push(op)));
     ops.iter().for_each(|op| op.set_location(ir, Location::call_site(ir, op.location(ir), call_site)));
 
+    let exits = copies.iter().filter_map(|block| block.last_op(ir)).filter(|last| last.has::<ReturnLike>(ir)).collect();
+    let mut copy = InlinedBody { call, callee, entry: copies[0], arguments, ops, exits };
+    rules_of(ir, call, &copy.ops).into_iter().for_each(|rules| rules.adjust(ir, &mut copy));
+    let InlinedBody { entry, arguments, ops, exits, .. } = copy;
+    entry.inline_at(ir, InsertionPoint::Before(call), &arguments);
+
     let mut results = Values::new();
     if let Some(tail) = tail {
         results.extend(call.result_types(ir).into_iter().map(|ty| tail.add_argument(ir, ty, call_site)));
     }
-    for exit in copies
-        .iter()
-        .filter_map(|block| block.last_op(ir))
-        .filter(|last| last.has::<ReturnLike>(ir))
-        .collect::<Vec<_>>()
-    {
+    for exit in exits {
         let returned = exit.operands(ir);
         let returned = cast_all(ir, call, exit, returned, &outputs);
         exit.set_operands(ir, &returned);
@@ -264,6 +315,5 @@ fn inline_call(ir: &mut Ir, call: Op, callee: Op) -> Result<Vec<Op>> {
         }
         exit.erase(ir)?;
     }
-    copies[0].inline_at(ir, InsertionPoint::Before(call), &[]);
     call.replace(ir, &results).map(|()| ops)
 }

@@ -10,7 +10,7 @@ use stratir_ir::prelude::*;
 
 pub use self::canonicalize::{Canonicalize, RegionSimplify};
 pub use self::cse::Cse;
-pub use self::inline::{Inline, InlineCast, InlineLimit, InlineReturn};
+pub use self::inline::{Inline, InlineCast, InlineLimit, InlineReturn, InlineRules, InlineWith, InlinedBody};
 pub use self::reconcile::ReconcileUnrealizedCasts;
 pub use self::symbol_dce::SymbolDce;
 use crate::{PassDefinition, PassKind};

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use stratir::passes::InlineReturn;
 use stratir::prelude::*;
 use stratir_dialects::cf::{Case, switch};
 use stratir_ir::interfaces::Branch;
@@ -132,9 +133,22 @@ impl Branch for Switch {
 }
 
 /// Ends a function or the initializer of a global, and gives its value.
-#[op("llvm.return", traits(Pure, ReturnLike), format = "attr-dict ($arg^ `:` type($arg))?", verify = verify::return_)]
+#[op(
+    "llvm.return",
+    traits(Pure, ReturnLike),
+    interfaces(InlineReturn),
+    format = "attr-dict ($arg^ `:` type($arg))?",
+    verify = verify::return_
+)]
 pub struct Return {
     arg: Option<Operand<Compatible>>,
+}
+
+impl InlineReturn for Return {
+    fn branch_to(&self, builder: &mut Builder, target: Block) {
+        let values = self.operands(builder);
+        Br::create(builder, &values, target);
+    }
 }
 
 /// Says that control never gets here.
