@@ -32,7 +32,8 @@ pub(super) fn live_symbols(ir: &Ir, root: Op) -> HashSet<Op> {
     let (mut tables, mut live) = (SymbolTables::new(), HashSet::default());
     // Each with whether no one outside `root` can name what is inside it.
     let is_outermost = root.parent(ir).is_none() && ir.surroundings().is_none();
-    let mut pending = vec![(root, is_outermost)];
+    let is_unnameable = root.symbol_name(ir).is_none() || root.visibility(ir) == Visibility::Private;
+    let mut pending = vec![(root, is_outermost || is_unnameable)];
     while let Some((top, hidden)) = pending.pop() {
         top.walk(ir, |op| {
             if op != top && is_symbol(ir, op) {
