@@ -25,6 +25,7 @@ const MAX_FOLDS: usize = 8;
 
 impl Pass for LowerAffine {
     fn run(&self, root: Op, ir: &mut Ir) -> Result<()> {
+        fold_bystanders(root, ir)?;
         let mut ops = Vec::new();
         root.walk(ir, |op| ops.extend((op != root && op.dialect(ir) == "affine" && !op.is::<Yield>(ir)).then_some(op)));
         let mut replacements = HashMap::default();
@@ -44,10 +45,41 @@ impl Pass for LowerAffine {
     }
 }
 
-/// Folds the op in place as far as it goes, and gives the values of its results if they are then known.
+/// Replaces the ops of dialects that the pass neither lowers nor lowers to, where they fold to values that exist.
+///
+/// Pipelines written for MLIR count on this to drop the descriptors that `finalize-memref-to-llvm` builds only to
+/// take them apart again.
+fn fold_bystanders(root: Op, ir: &mut Ir) -> Result<()> {
+    let is_bystander = |op: Op| {
+        op != root
+            && op.result_count(ir) > 0
+            && op.region_count(ir) == 0
+            && !matches!(op.dialect(ir), "affine" | "arith" | "memref" | "scf" | "vector")
+    };
+    let mut ops = Vec::new();
+    root.walk(ir, |op| ops.extend(is_bystander(op).then_some(op)));
+    for op in ops {
+        let Some(each) = final_folds(ir, op) else { continue };
+        let existing = |(folded, ty)| match folded {
+            Folded::Value(value) if value.ty(ir) == ty => Some(value),
+            _ => None,
+        };
+        if let Some(values) = each.into_iter().zip(op.result_types(ir)).map(existing).collect::<Option<Values>>() {
+            op.replace(ir, &values)?;
+        }
+    }
+    Ok(())
+}
+
+/// Folds the op in place as far as it goes, and gives what each result then folds to.
+fn final_folds(ir: &mut impl Edit, op: Op) -> Option<Vec<Folded>> {
+    let folded = (0..MAX_FOLDS).map_while(|_| op.fold(ir)).find(|folded| *folded != Folded::InPlace)?;
+    Some(if let Folded::Each(each) = folded { each } else { vec![folded] })
+}
+
+/// The values of the op's results, if folding makes them known.
 fn fold(builder: &mut Builder, op: Op) -> Option<Values> {
-    let folded = (0..MAX_FOLDS).map_while(|_| op.fold(builder)).find(|folded| *folded != Folded::InPlace)?;
-    let each = if let Folded::Each(each) = folded { each } else { vec![folded] };
+    let each = final_folds(builder, op)?;
     let value = |folded| match folded {
         Folded::Value(value) => Some(value),
         Folded::Constant(constant) => builder.constant_of("arith", constant, Type::INDEX),

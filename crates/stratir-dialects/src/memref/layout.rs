@@ -55,6 +55,28 @@ pub(super) fn dropped_dimensions(context: &Context, full: &MemRefType, reduced: 
     slice::dropped(&dimensions(full)?, &dimensions(reduced)?, |&(size, _)| size == 1)
 }
 
+/// MLIR's choice where several sets of dimensions could go: those of size 1 whose stride in `source` is less common in
+/// `reduced`. `None` if that does not leave `reduced`.
+pub(super) fn dropped_by_strides(
+    context: &Context,
+    source: &MemRefType,
+    full: &MemRefType,
+    reduced: &MemRefType,
+) -> Option<Vec<bool>> {
+    let strides = |ty: &MemRefType| Some(ty.strided_layout(context)?.strides);
+    let (given, wanted) = (strides(source)?, strides(reduced)?);
+    let mut surplus = foldhash::HashMap::<i64, isize>::default();
+    given.iter().for_each(|&stride| *surplus.entry(stride).or_default() += 1);
+    wanted.iter().for_each(|&stride| *surplus.entry(stride).or_default() -= 1);
+    let goes = |(&size, stride)| {
+        let left = surplus.get_mut(stride).filter(|left| size == 1 && **left > 0);
+        left.map(|left| *left -= 1).is_some()
+    };
+    let dropped: Vec<bool> = full.shape.iter().zip(&given).map(goes).collect();
+    (kept(&full.shape, &dropped)[..] == reduced.shape[..] && kept(&strides(full)?, &dropped) == wanted)
+        .then_some(dropped)
+}
+
 /// `full` without some of its dimensions.
 pub fn reduced(context: &Context, full: &MemRefType, dropped: &[bool]) -> Option<MemRefType> {
     let layout = full.strided_layout(context)?;

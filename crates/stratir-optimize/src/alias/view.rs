@@ -47,8 +47,7 @@ impl View {
         match self {
             Self::Part(op) => {
                 let indices = indices.iter().map(|&index| index.into());
-                let place = in_source(rewriter, op, indices);
-                place.into_iter().map(|index| index.materialize(rewriter)).collect()
+                in_source(rewriter, op, indices, |index, rewriter| index.materialize(rewriter)).into()
             }
             Self::Expanded(op) => {
                 let (sizes, groups) = (op.sizes(rewriter), op.reassociation(rewriter));
@@ -102,12 +101,19 @@ fn split(rewriter: &mut Rewriter, op: CollapseShape, indices: &[Value]) -> Value
     place
 }
 
-fn in_source(rewriter: &mut Rewriter, op: SubView, mut indices: impl Iterator<Item = Mixed>) -> Vec<Mixed> {
+/// Each index goes through `finish` before the next is computed, which keeps new ops in the order of the dimensions.
+fn in_source<T>(
+    rewriter: &mut Rewriter,
+    op: SubView,
+    mut indices: impl Iterator<Item = Mixed>,
+    finish: fn(Mixed, &mut Rewriter) -> T,
+) -> Vec<T> {
     let (Slice { offsets, strides, .. }, dropped) = (op.slice(rewriter), op.dropped_dimensions(rewriter));
     let [s0, s1, s2] = [0, 1, 2].map(AffineExpr::symbol);
     let index = |((offset, stride), dropped): ((Mixed, Mixed), bool)| {
-        let Some(index) = (!dropped).then(|| indices.next()).flatten() else { return offset };
-        Apply::folded(rewriter, &s0 + &(&s1 * &s2), &[], &[offset, index, stride])
+        let scale = |index| Apply::folded(rewriter, &s0 + &(&s1 * &s2), &[], &[offset, index, stride]);
+        let index = (!dropped).then(|| indices.next()).flatten().map_or(offset, scale);
+        finish(index, rewriter)
     };
     offsets.into_iter().zip(strides).zip(dropped).map(index).collect()
 }
@@ -127,7 +133,7 @@ pub fn subview_of_subview(op: SubView, rewriter: &mut Rewriter) -> Rewrite {
     let (from, ty) = (ranked(rewriter, source).clone(), op.result(rewriter).ty(rewriter));
     let offset = |ir: &Ir, ty: &MemRefType| ty.strided_layout(ir).map(|layout| layout.offset);
     let stated = offset(rewriter, ranked(rewriter, op.result(rewriter)))?;
-    joined.offsets = in_source(rewriter, outer, inner.offsets.into_iter());
+    joined.offsets = in_source(rewriter, outer, inner.offsets.into_iter(), |offset, _| offset);
 
     // Constants that fold may make the offset known, which the type would have to state, or show it to be invalid.
     let fits = joined.overrun(&from.shape).is_none()

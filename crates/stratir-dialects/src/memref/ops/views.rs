@@ -222,8 +222,12 @@ impl SubView {
     /// For each dimension of the source, whether the result leaves it out.
     #[track_caller]
     pub fn dropped_dimensions(self, ir: &Ir) -> Vec<bool> {
-        layout::sliced(ir, ranked(ir, self.source(ir)), &self.slice(ir))
-            .and_then(|full| layout::dropped_dimensions(ir, &full, ranked(ir, self.result(ir))))
+        let (source, result) = (ranked(ir, self.source(ir)), ranked(ir, self.result(ir)));
+        layout::sliced(ir, source, &self.slice(ir))
+            .and_then(|full| {
+                layout::dropped_by_strides(ir, source, &full, result)
+                    .or_else(|| layout::dropped_dimensions(ir, &full, result))
+            })
             .expect("the subview is valid")
     }
 }
