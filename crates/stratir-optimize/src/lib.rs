@@ -34,6 +34,7 @@ use stratir::prelude::*;
     affine::AffineLoopUnroll,
     affine::AffineParallelize,
     affine::AffineScalarReplacement,
+    affine::AffineSimplifyStructures,
 
     // loops
     loops::ScfForLoopCanonicalization,

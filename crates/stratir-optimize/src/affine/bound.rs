@@ -59,6 +59,13 @@ impl Bound {
         op.set_values(ir, For::UPPER_BOUND_OPERANDS, &self.operands);
     }
 
+    /// The value of the one result, which needs no `affine.apply` if it is a constant or an operand.
+    pub fn folded(self, builder: &mut Builder) -> Value {
+        let inputs: Vec<_> = self.operands.into_iter().map(Into::into).collect();
+        let (dims, symbols) = inputs.split_at(self.map.dim_count());
+        Apply::folded(builder, self.map.results()[0].clone(), dims, symbols).materialize(builder)
+    }
+
     pub fn apply(self, builder: &mut Builder) -> Value {
         Apply::build(builder, self.map, &self.operands)
     }

@@ -62,6 +62,13 @@ impl<'a> Meeting<'a> {
         meeting.is_possible(&[])
     }
 
+    /// Whether the condition of a branch may hold.
+    pub fn may_hold(ir: &'a Ir, branch: affine::If) -> bool {
+        let mut meeting = Self::empty(ir);
+        meeting.branch(branch, true, 0);
+        meeting.admits(&[])
+    }
+
     /// Whether the upper bound of a loop may be less than its lower bound.
     pub fn may_be_reversed(ir: &'a Ir, op: affine::For) -> bool {
         let mut meeting = Self::empty(ir);

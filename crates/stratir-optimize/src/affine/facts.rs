@@ -1,7 +1,7 @@
 //! Deciding `affine.min` and `affine.max` by what is known of their operands.
 
 use stratir::prelude::*;
-use stratir_dialects::affine::{Apply, Max, Min};
+use stratir_dialects::affine::{Max, Min};
 use stratir_dialects::memref::Mixed;
 
 use super::bound::Bound;
@@ -86,10 +86,7 @@ pub(crate) struct Decision {
 
 impl Decision {
     pub fn carry_out(self, ir: &mut Ir) -> Result<()> {
-        let Bound { map, operands } = self.result;
-        let inputs: Vec<Mixed> = operands.into_iter().map(Into::into).collect();
-        let ((dims, symbols), builder) = (inputs.split_at(map.dim_count()), &mut Builder::before(ir, self.op));
-        let value = Apply::folded(builder, map.results()[0].clone(), dims, symbols).materialize(builder);
+        let value = self.result.folded(&mut Builder::before(ir, self.op));
         self.op.replace(ir, &[value])
     }
 }

@@ -12,6 +12,7 @@ mod memory;
 mod normalize;
 mod parallelize;
 mod scalrep;
+mod simplify;
 mod solver;
 mod space;
 mod tile;
@@ -25,6 +26,7 @@ pub use self::hoist::AffineLoopInvariantCodeMotion;
 pub use self::normalize::AffineLoopNormalize;
 pub use self::parallelize::AffineParallelize;
 pub use self::scalrep::AffineScalarReplacement;
+pub use self::simplify::AffineSimplifyStructures;
 pub use self::tile::AffineLoopTile;
 pub use self::unroll::AffineLoopUnroll;
 
@@ -49,4 +51,13 @@ fn structure_inside_out(ir: &Ir, scope: Op) -> Vec<Op> {
     }
     ops.extend(open.into_iter().rev());
     ops
+}
+
+/// Puts one of an op's blocks in its place, and what that yields in place of its results.
+fn replace_by_block(ir: &mut Ir, op: Op, block: Block, arguments: &[Value]) -> Result<()> {
+    let end = block.last_op(ir).expect("a block ends in a yield");
+    block.inline_at(ir, InsertionPoint::Before(op), arguments);
+    let results = end.operands(ir);
+    end.erase(ir)?;
+    op.replace(ir, &results)
 }

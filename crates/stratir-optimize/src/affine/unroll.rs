@@ -99,7 +99,9 @@ impl Unroller {
             let Some(stride) = trips.stride(factor).filter(|_| !is_empty && (is_simple || !has_rest)) else {
                 return Ok(false);
             };
-            self.growth.allow(ir, *op, factor - 1 + u64::from(has_rest))?;
+            let mut size = 0_u64;
+            op.walk(ir, |inner| size += u64::from(inner != *op));
+            self.growth.allow(ir, *op, size.saturating_mul(factor - 1 + u64::from(has_rest)))?;
             if has_rest {
                 let rest = split(ir, op, factor as i64, count.is_some());
                 if count.is_some_and(|count| count % factor == 1) {
@@ -169,9 +171,5 @@ pub fn promote(ir: &mut Ir, scope: Op, op: For) -> Result<()> {
         counter.replace_uses(ir, start);
     }
     body.erase_arguments(ir, |index| index == 0)?;
-    let (end, inits) = (body.last_op(ir).expect("a loop ends in a yield"), op.inits(ir));
-    body.inline_at(ir, InsertionPoint::Before(*op), &inits);
-    let results = end.operands(ir);
-    end.erase(ir)?;
-    op.replace(ir, &results)
+    super::replace_by_block(ir, *op, body, &op.inits(ir))
 }

@@ -21,11 +21,9 @@ pub(crate) struct Growth(u64);
 impl Growth {
     const LIMIT: u64 = 1 << 20;
 
-    /// Accounts for `copies` more copies of a loop's body, before they are made.
-    pub(crate) fn allow(&mut self, ir: &Ir, op: Op, copies: u64) -> Result<()> {
-        let mut size = 0_u64;
-        op.walk(ir, |inner| size += u64::from(inner != op));
-        self.0 = self.0.saturating_add(size.saturating_mul(copies));
+    /// Accounts for ops that copying the loop `op` will add, before they are made.
+    pub(crate) fn allow(&mut self, ir: &Ir, op: Op, added: u64) -> Result<()> {
+        self.0 = self.0.saturating_add(added);
         let limit = Self::LIMIT;
         ensure!(self.0 <= limit, op, ir, "cannot be copied: the pass would add more than {limit} ops to the function");
         Ok(())
@@ -49,7 +47,7 @@ fn fold(ir: &mut Ir, scope: Op) -> Result<()> {
 }
 
 /// The ops within `root`, each before those within it, without the insides of other scopes.
-fn ops_within(ir: &Ir, root: Op) -> Vec<Op> {
+pub(crate) fn ops_within(ir: &Ir, root: Op) -> Vec<Op> {
     let mut ops = Vec::new();
     root.walk(ir, |op| {
         ops.extend((op != root).then_some(op));

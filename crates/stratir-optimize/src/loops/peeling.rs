@@ -1,5 +1,6 @@
 //! `scf-for-loop-peeling`.
 
+use foldhash::HashMap;
 use stratir::passes::for_each_scope;
 use stratir::prelude::*;
 use stratir_dialects::affine::{Apply, Max, Min};
@@ -29,13 +30,13 @@ impl Pass for ScfForLoopPeeling {
         for_each_scope(ir, op, &|ir, scope| {
             // Folding shows which bounds are constants.
             super::fold(ir, scope)?;
-            let (mut growth, mut pending) = (Growth::default(), outermost_loops(ir, scope));
+            self.check_growth(ir, scope)?;
+            let mut pending = outermost_loops(ir, scope);
             while let Some(op) = pending.pop() {
                 let range = Range::of(ir, op);
                 if range.needs_peeling(ir, self.peel_front) {
-                    growth.allow(ir, *op, 1)?;
                     let second = peel(ir, op, &range, self.peel_front)?;
-                    if self.peel_front || !self.skip_partial {
+                    if self.peels_both() {
                         pending.extend(outermost_loops(ir, *second));
                     }
                 }
@@ -43,6 +44,29 @@ impl Pass for ScfForLoopPeeling {
             }
             super::fold(ir, scope)
         })
+    }
+}
+
+impl ScfForLoopPeeling {
+    /// Whether the loops within both halves of a loop are peeled, which doubles the ops at each level of a nest.
+    fn peels_both(&self) -> bool {
+        self.peel_front || !self.skip_partial
+    }
+
+    fn check_growth(&self, ir: &Ir, scope: Op) -> Result<()> {
+        // How many ops there are within each, before and after peeling.
+        let (mut sizes, mut growth) = (HashMap::<Op, (u64, u64)>::default(), Growth::default());
+        for op in super::ops_within(ir, scope).into_iter().rev() {
+            let (before, mut after) = sizes.remove(&op).map_or((1, 1), |within| (within.0 + 1, within.1 + 1));
+            if op.cast::<For>(ir).is_some_and(|op| Range::of(ir, op).needs_peeling(ir, self.peel_front)) {
+                let copy = if self.peels_both() { after } else { before };
+                growth.allow(ir, op, copy)?;
+                after += copy;
+            }
+            let total = sizes.entry(op.parent(ir).expect("the op is in the scope")).or_default();
+            *total = (total.0 + before, total.1 + after);
+        }
+        Ok(())
     }
 }
 

@@ -32,6 +32,7 @@ const PASSES: &[&str] = &[
     "affine-loop-tile{tile-size=3 separate}",
     "affine-loop-unroll{unroll-factor=3}",
     "affine-parallelize",
+    "affine-simplify-structures",
     "lower-affine,scf-for-loop-peeling",
     "scf-for-loop-peeling{peel-front}",
     "scf-for-loop-canonicalization,scf-for-to-while",
