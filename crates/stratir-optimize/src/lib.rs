@@ -20,6 +20,8 @@ use stratir::prelude::*;
     motion::ControlFlowSink,
     motion::LoopInvariantCodeMotion,
     motion::SymbolPrivatize,
+    dataflow::ArithUnsignedWhenEquivalent,
+    dataflow::IntRangeOptimizations,
     dataflow::Sccp,
 
     // slots

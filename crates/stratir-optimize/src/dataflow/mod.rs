@@ -51,6 +51,7 @@
 
 mod calls;
 mod control;
+mod ranges;
 mod sccp;
 mod solver;
 
@@ -58,6 +59,7 @@ use stratir::prelude::*;
 use stratir_ir::number::ApInt;
 
 pub use self::control::{ConditionalBranch, Edge, KnownInteger, RegionFlow};
+pub use self::ranges::{ArithUnsignedWhenEquivalent, InferRanges, IntRange, IntRangeOptimizations, IntRanges};
 pub use self::sccp::Sccp;
 pub use self::solver::{Facts, Step};
 
@@ -101,4 +103,5 @@ pub trait Analysis {
 
 pub(crate) fn register(context: &Context) {
     control::register(context);
+    ranges::register(context);
 }

@@ -74,14 +74,10 @@ impl Analysis for Folding {
 impl Pass for Sccp {
     fn run(&self, root: Op, ir: &mut Ir) -> Result<()> {
         let facts = Facts::compute(&Folding, ir, root);
-        let mut made = HashMap::default();
+        let mut pool = Pool::default();
         let mut replace = |ir: &mut Ir, value: Value, home: Block| {
             let Some(&Constant::Known(constant, source)) = facts.get(value) else { return false };
-            let (dialect, ty) = (source.dialect(), value.ty(ir));
-            let new = *made.entry((home, dialect, constant, ty)).or_insert_with(|| {
-                let (point, location) = (InsertionPoint::start(ir, home), value.location(ir));
-                Builder::new(ir, point, location).constant_of(dialect, constant, ty)
-            });
+            let new = pool.constant(ir, (home, source.dialect(), constant, value.ty(ir)), value.location(ir));
             new.inspect(|&new| value.replace_uses(ir, new)).is_some()
         };
         // Each block with the one that its constants go in. The order is upstream's, since it shows in theirs.
@@ -102,6 +98,31 @@ impl Pass for Sccp {
             }
         }
         Ok(())
+    }
+}
+
+/// The block that a constant is in, the dialect that is asked for it, its value and its type.
+type Key = (Block, &'static str, Attribute, Type);
+
+/// The constants that have been made.
+#[derive(Default)]
+struct Pool(HashMap<Key, Value>);
+
+impl Pool {
+    fn constant(&mut self, ir: &mut Ir, key @ (home, dialect, constant, ty): Key, location: Location) -> Option<Value> {
+        if let Some(&known) = self.0.get(&key) {
+            return Some(known);
+        }
+        let point = InsertionPoint::start(ir, home);
+        let new = Builder::new(ir, point, location).constant_of(dialect, constant, ty)?;
+        // One dialect may use another's op, as `affine` uses `arith.constant`.
+        let op = new.defining_op(ir)?;
+        let first = *self.0.entry((home, op.definition(ir).dialect(), constant, ty)).or_insert(new);
+        if first != new {
+            op.erase(ir).expect("nothing uses the new constant");
+        }
+        self.0.insert(key, first);
+        Some(first)
     }
 }
 

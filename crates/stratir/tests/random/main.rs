@@ -18,6 +18,8 @@ const PASSES: &[&str] = &[
     "canonicalize",
     "cse",
     "sccp",
+    "int-range-optimizations",
+    "arith-unsigned-when-equivalent",
     "inline,symbol-dce",
     "arith-expand",
     "loop-invariant-code-motion",
