@@ -19,9 +19,11 @@ pub(crate) fn merge_blocks(ir: &mut Ir, scope: Op) -> Result<bool> {
     let mut changed = false;
     for region in regions {
         let mut pending = vec![region.blocks(ir).collect::<Vec<_>>()];
+        let positions: HashMap<Block, usize> = region.blocks(ir).zip(0..).collect();
         let mut erased = HashSet::default();
         while let Some(mut blocks) = pending.pop() {
             blocks.retain(|block| !erased.contains(block));
+            blocks.sort_by_key(|block| positions[block]);
             for group in alike(ir, &blocks) {
                 // An earlier merge may have added operands to these blocks' terminators.
                 for group in alike(ir, &group) {

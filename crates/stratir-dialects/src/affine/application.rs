@@ -29,7 +29,7 @@ pub struct Inputs {
 }
 
 impl Inputs {
-    fn add(&mut self, value: Value, is_symbol: bool) -> AffineExpr {
+    pub fn add(&mut self, value: Value, is_symbol: bool) -> AffineExpr {
         let list = if is_symbol { &mut self.symbols } else { &mut self.dims };
         let position = list.len() as u32;
         list.push(value);

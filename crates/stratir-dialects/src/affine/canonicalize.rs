@@ -4,14 +4,14 @@ use stratir_ir::affine::{AffineExpr, Flattener, Variable};
 use super::application::Inputs;
 use super::expand::expand;
 use super::fold::without_repeated_results;
-use super::{Apply, DelinearizeIndex, For, If, LinearizeIndex, Load, sites};
-use crate::arith;
-use crate::memref::{self, Mixed};
+use super::{Apply, If, Load, digits, sites};
+use crate::memref;
 
 /// Composes and simplifies the op's one map.
 pub fn simplify_map(op: Op, rewriter: &mut Rewriter) -> Rewrite {
     let (block, site) = (op.block(rewriter)?, sites::of(op, rewriter)[0]);
-    let simpler = site.application(rewriter).composed(rewriter, block).canonical(rewriter, block);
+    let simpler =
+        digits::rejoined(rewriter, site.application(rewriter)).composed(rewriter, block).canonical(rewriter, block);
     let simpler = simpler.without_redundant_divisions(rewriter);
     site.update(rewriter, simpler).then_some(())
 }
@@ -104,11 +104,6 @@ pub fn sort_results(op: Op, rewriter: &mut Rewriter) -> Rewrite {
     site.update(rewriter, application.with_results(results.into_iter().map(|entry| entry.1).collect())).then_some(())
 }
 
-pub fn erase_unrun_loop(op: For, rewriter: &mut Rewriter) -> Rewrite {
-    (op.trip_count(rewriter)? == 0).then_some(())?;
-    rewriter.replace(op, op.inits(rewriter))
-}
-
 pub fn drop_empty_else(op: If, rewriter: &mut Rewriter) -> Rewrite {
     let block = op.else_region(rewriter).entry(rewriter)?;
     (op.result_count(rewriter) == 0 && block.first_op(rewriter) == block.last_op(rewriter)).then_some(())?;
@@ -138,59 +133,4 @@ pub fn splice(ir: &mut impl Edit, op: Op, block: Block) -> Result<Values> {
     end.erase(ir)?;
     block.inline_at(ir, InsertionPoint::Before(op), &[]);
     Ok(yielded)
-}
-
-/// Each digit with its size, which the outermost need not have.
-fn sized(digits: Values, basis: Vec<Mixed>) -> Vec<(Value, Option<Mixed>)> {
-    let without_size = std::iter::repeat_n(None, digits.len() - basis.len());
-    digits.into_iter().zip(without_size.chain(basis.into_iter().map(Some))).collect()
-}
-
-/// A digit whose size is one is zero.
-pub fn drop_unit_results(op: DelinearizeIndex, rewriter: &mut Rewriter) -> Rewrite {
-    let digits = sized(op.results(rewriter), op.basis(rewriter));
-    let is_unit = |digit: &&(Value, Option<Mixed>)| digit.1 == Some(Mixed::Static(1));
-    digits.iter().find(is_unit)?;
-    let zero = arith::Constant::index(rewriter, 0);
-    let kept: Vec<_> = digits.iter().filter(|digit| !is_unit(digit)).map(|digit| digit.1).collect();
-    let (sizes, values) = Mixed::split(&kept.iter().flatten().copied().collect::<Vec<_>>());
-    let (types, linear) = (vec![Type::INDEX; kept.len()], op.linear_index(rewriter));
-    let new = (!kept.is_empty()).then(|| DelinearizeIndex::create(rewriter, &types, linear, &values, sizes));
-    let mut new = new.map(|new| new.results(rewriter)).unwrap_or_default().into_iter();
-    let results: Values =
-        digits.iter().filter_map(|digit| if is_unit(&digit) { Some(zero) } else { new.next() }).collect();
-    rewriter.replace(op, results)
-}
-
-/// Digits that are within their sizes come back unchanged from being joined and split by the same sizes.
-pub fn cancel_linearize(op: DelinearizeIndex, rewriter: &mut Rewriter) -> Rewrite {
-    let inner: LinearizeIndex = op.linear_index(rewriter).defined_by(rewriter)?;
-    let digits = inner.multi_index(rewriter);
-    let is_inverse =
-        digits.len() == op.result_count(rewriter) && inner.inner_sizes(rewriter) == op.inner_sizes(rewriter);
-    (is_inverse && inner.disjoint(rewriter)).then_some(())?;
-    rewriter.replace(op, digits)
-}
-
-pub fn cancel_delinearize(op: LinearizeIndex, rewriter: &mut Rewriter) -> Rewrite {
-    let digits = op.multi_index(rewriter);
-    let inner: DelinearizeIndex = digits.first()?.defined_by(rewriter)?;
-    (inner.results(rewriter) == digits && inner.inner_sizes(rewriter) == op.inner_sizes(rewriter)).then_some(())?;
-    rewriter.replace(op, [inner.linear_index(rewriter)])
-}
-
-/// Drops the digits that add nothing and shift nothing: a zero that leads, or whose size is one.
-pub fn drop_zero_digits(op: LinearizeIndex, rewriter: &mut Rewriter) -> Rewrite {
-    let digits = sized(op.multi_index(rewriter), op.basis(rewriter));
-    let is_needed = |&(position, &(digit, size)): &(usize, &(Value, Option<Mixed>))| {
-        let (is_zero, is_unit) = (digit.constant_i64(rewriter) == Some(0), size == Some(Mixed::Static(1)));
-        !(is_zero && position == 0 || is_unit && (is_zero || op.disjoint(rewriter)))
-    };
-    let (kept, basis): (Values, Vec<_>) = digits.iter().enumerate().filter(is_needed).map(|entry| *entry.1).unzip();
-    (kept.len() < digits.len()).then_some(())?;
-    let (sizes, values) = Mixed::split(&basis.into_iter().flatten().collect::<Vec<_>>());
-    op.set_values(rewriter, LinearizeIndex::MULTI_INDEX, &kept);
-    op.set_values(rewriter, LinearizeIndex::DYNAMIC_BASIS, &values);
-    op.set_static_basis(rewriter, sizes);
-    Some(())
 }

@@ -6,6 +6,7 @@
 
 mod application;
 mod canonicalize;
+mod digits;
 mod expand;
 mod expand_index_ops;
 mod fold;

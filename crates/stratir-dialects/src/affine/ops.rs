@@ -5,7 +5,7 @@ use stratir_ir::{DenseElements, Effect, EffectKind, Effects, MemoryEffects};
 
 use super::roles::AffineOperands;
 use super::syntax::{self, Basis, Disjoint, Subscripts};
-use super::{canonicalize, fold, sites, verify};
+use super::{canonicalize, digits, fold, sites, verify};
 use crate::arith::AtomicRmwKind;
 use crate::memref::Mixed;
 
@@ -92,8 +92,7 @@ extremes! {
     parse = syntax::parse_for,
     print = syntax::print_for,
     verify = verify::for_,
-    fold = fold::for_,
-    canonicalize(canonicalize::erase_unrun_loop)
+    fold = fold::for_
 )]
 pub struct For {
     lower_bound_operands: Vec<Operand<Index>>,
@@ -461,7 +460,7 @@ pub struct DmaWait {
     format = "$linear_index `into` custom<Basis>($dynamic_basis, $static_basis) attr-dict `:` type($multi_index)",
     verify = verify::delinearize,
     fold = fold::delinearize,
-    canonicalize(canonicalize::drop_unit_results, canonicalize::cancel_linearize)
+    canonicalize(digits::drop_unit_results, digits::cancel_linearize)
 )]
 pub struct DelinearizeIndex {
     linear_index: Operand<Index>,
@@ -485,7 +484,7 @@ pub struct DelinearizeIndex {
         attr-dict `:` type($linear_index)",
     verify = verify::linearize,
     fold = fold::linearize,
-    canonicalize(canonicalize::cancel_delinearize, canonicalize::drop_zero_digits)
+    canonicalize(digits::cancel_delinearize, digits::drop_zero_digits)
 )]
 pub struct LinearizeIndex {
     multi_index: Vec<Operand<Index>>,

@@ -4,6 +4,7 @@ use stratir::prelude::*;
 
 use super::{Assert, Br, Case, CondBr, Switch};
 use crate::arith::{Constant, Select};
+use crate::ub::Unreachable;
 
 pub fn true_assertion(op: Assert, rewriter: &mut Rewriter) -> Rewrite {
     op.arg(rewriter).constant(rewriter)?.as_bool().filter(|&holds| holds)?;
@@ -134,13 +135,40 @@ pub fn decided_switch(op: Switch, rewriter: &mut Rewriter) -> Rewrite {
 
 /// Drops the cases that do what the default does, and those that an earlier case of the same value hides.
 pub fn redundant_cases(op: Switch, rewriter: &mut Rewriter) -> Rewrite {
-    let (flag, default, operands) =
-        (op.flag(rewriter), op.default_destination(rewriter), op.default_operands(rewriter));
+    let (default, operands) = (op.default_destination(rewriter), op.default_operands(rewriter));
     let (mut cases, mut seen) = (op.cases(rewriter), HashSet::new());
     cases.retain(|case: &Case| {
         seen.insert(case.value.clone()) && (case.destination != default || case.operands != operands)
     });
+    keep_cases(op, rewriter, &cases)
+}
+
+/// The one way into the block is a switch on the same value, which has found that value or ruled some out.
+pub fn repeated_switch(op: Switch, rewriter: &mut Rewriter) -> Rewrite {
+    let ((earlier, edge), flag) = (only_edge(rewriter, op.block(rewriter)?)?, op.flag(rewriter));
+    let tested = earlier.cast::<Switch>(rewriter).filter(|it| it.flag(rewriter) == flag)?.cases(rewriter);
+    let mut cases = op.cases(rewriter);
+    if let Some(taken) = edge.checked_sub(1) {
+        let edge = cases.iter().position(|case| case.value == tested[taken].value).map_or(0, |case| case + 1);
+        return take_edge(*op, rewriter, edge);
+    }
+    let excluded: HashSet<_> = tested.iter().map(|case| &case.value).collect();
+    cases.retain(|case| !excluded.contains(&case.value));
+    keep_cases(op, rewriter, &cases)
+}
+
+/// Replaces the switch by one with these cases, if they are fewer.
+fn keep_cases(op: Switch, rewriter: &mut Rewriter, cases: &[Case]) -> Rewrite {
     rewriter.require(cases.len() + 1 < op.successor_count(rewriter), "every case is needed")?;
-    Switch::with_cases(rewriter, flag, default, &operands, &cases);
+    let (flag, default, operands) =
+        (op.flag(rewriter), op.default_destination(rewriter), op.default_operands(rewriter));
+    Switch::with_cases(rewriter, flag, default, &operands, cases);
     rewriter.erase(op)
+}
+
+/// An edge to a block that is nothing but `ub.unreachable` is never taken.
+pub fn unreachable_successor(op: CondBr, rewriter: &mut Rewriter) -> Rewrite {
+    let is_dead = |block: &Block| block.first_op(rewriter).is_some_and(|first| first.is::<Unreachable>(rewriter));
+    let dead = op.successors(rewriter).iter().position(is_dead)?;
+    take_edge(*op, rewriter, 1 - dead)
 }

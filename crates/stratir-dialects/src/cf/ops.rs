@@ -63,7 +63,8 @@ impl Branch for Br {
         canonicalize::skip_pass_through,
         canonicalize::same_successors,
         canonicalize::repeated_condition,
-        canonicalize::known_condition
+        canonicalize::known_condition,
+        canonicalize::unreachable_successor
     )
 )]
 pub struct CondBr {
@@ -107,7 +108,12 @@ impl Branch for CondBr {
         type($default_operands), $case_values, $case_destinations, $case_operands, type($case_operands),
         $case_operand_segments) `]` attr-dict",
     verify = switch::verify,
-    canonicalize(canonicalize::decided_switch, canonicalize::redundant_cases, canonicalize::skip_pass_through)
+    canonicalize(
+        canonicalize::decided_switch,
+        canonicalize::redundant_cases,
+        canonicalize::skip_pass_through,
+        canonicalize::repeated_switch
+    )
 )]
 pub struct Switch {
     flag: Operand<AnyInteger>,

@@ -30,8 +30,11 @@ fn constant(context: &Context, ty: Type, value: ApInt) -> Folded {
 pub fn binary(op: Op, folder: &Folder, evaluate: fn(&ApInt, &ApInt) -> Option<ApInt>, laws: &[Law]) -> Option<Folded> {
     let (lhs, rhs) = (op.operand(folder, 0), integer(folder, op.operand(folder, 1))?);
     if let Some(lhs) = integer(folder, lhs) {
-        let (wide, narrow) = (evaluate(lhs, rhs)?, evaluate(&lhs.trunc(NARROW), &rhs.trunc(NARROW))?);
-        return (wide.trunc(NARROW) == narrow).then(|| constant(folder, Type::INDEX, wide));
+        let (wide, narrow) = (evaluate(lhs, rhs)?, evaluate(&lhs.trunc(NARROW), &rhs.trunc(NARROW)));
+        // A division by -1 that overflows only at 32 bits is undefined there, so any value will do.
+        return narrow
+            .map_or(rhs.is_all_ones(), |narrow| wide.trunc(NARROW) == narrow)
+            .then(|| constant(folder, Type::INDEX, wide));
     }
     laws.iter().find_map(|law| match *law {
         Law::Neutral(value) => (rhs.to_i64() == Some(value)).then(|| lhs.into()),

@@ -70,3 +70,49 @@ pub fn regroup(coarse: &[Vec<i64>], fine: &[Vec<i64>]) -> Option<Vec<Vec<i64>>> 
 pub fn is_determined(shape: &[i64], groups: &[Vec<i64>]) -> bool {
     groups.iter().all(|group| group.iter().filter(|&&dimension| shape[dimension as usize] == DYNAMIC).count() < 2)
 }
+
+/// The groups that collapse `long` to `short`, given the groups that collapse each to one and the same shape.
+pub fn between(
+    long: &[i64],
+    long_groups: &[Vec<i64>],
+    short: &[i64],
+    short_groups: &[Vec<i64>],
+) -> Option<Vec<Vec<i64>>> {
+    let (mut groups, mut next) = (Vec::new(), 0);
+    // Rank 0 has no groups, and stands for all the dimensions at once.
+    let [all_long, all_short] = [long, short].map(|shape| (0..shape.len() as i64).collect::<Vec<_>>());
+    let whole = long_groups.is_empty().then_some((&all_long, &all_short));
+    for (many, few) in long_groups.iter().zip(short_groups).chain(whole) {
+        let sizes = |shape: &[i64], group: &[i64]| group.iter().map(|&at| shape[at as usize]).collect::<Vec<_>>();
+        for length in run_lengths(&sizes(long, many), &sizes(short, few))? {
+            groups.push((next..next + length as i64).collect());
+            next += length as i64;
+        }
+    }
+    (groups.len() == short.len() && collapse(long, &groups) == short).then_some(groups)
+}
+
+/// How many of `many` go into each of `few`, which have the same product. One size takes what the others leave: the
+/// only `?`, or else the last.
+fn run_lengths(many: &[i64], few: &[i64]) -> Option<Vec<usize>> {
+    let open = few.iter().position(|&size| size == DYNAMIC).unwrap_or(few.len().checked_sub(1)?);
+    let take = |sizes: &mut dyn Iterator<Item = &i64>, wanted: i64| {
+        let mut so_far = 1i64;
+        for (count, &size) in (1..).zip(sizes) {
+            so_far = so_far.checked_mul(size).filter(|_| size > 0)?;
+            if so_far == wanted {
+                return Some(count);
+            }
+        }
+        None
+    };
+    let (mut rest, mut lengths) = (many.iter(), vec![0; few.len()]);
+    for at in 0..open {
+        lengths[at] = take(&mut rest, few[at])?;
+    }
+    for at in (open + 1..few.len()).rev() {
+        lengths[at] = take(&mut rest.by_ref().rev(), few[at])?;
+    }
+    lengths[open] = rest.len();
+    (lengths[open] > 0).then_some(lengths)
+}

@@ -22,7 +22,7 @@ use super::{canonicalize, fold, verify};
     print = syntax::print_for,
     verify = verify::for_,
     verify_regions = verify::for_body,
-    canonicalize(canonicalize::trivial_for, canonicalize::needless_iter_args)
+    canonicalize(canonicalize::trivial_for, canonicalize::needless_iter_args, canonicalize::repeated_iter_args)
 )]
 pub struct For {
     lower_bound: Operand<IntegerOrIndex>,
@@ -60,11 +60,13 @@ pub struct For {
     fold = fold::negated_condition,
     canonicalize(
         canonicalize::constant_condition,
+        canonicalize::nested_ifs,
         canonicalize::unused_results,
         canonicalize::to_select,
         canonicalize::empty_else,
         canonicalize::known_condition,
-        canonicalize::adjacent_ifs
+        canonicalize::adjacent_ifs,
+        canonicalize::redundant_results
     )
 )]
 pub struct If {
@@ -97,7 +99,16 @@ pub struct If {
     print = syntax::print_while,
     verify = verify::while_,
     verify_regions = verify::while_bodies,
-    canonicalize(canonicalize::false_condition, canonicalize::needless_while_arguments, canonicalize::redundant_while_results, canonicalize::unused_while_results)
+    canonicalize(
+        canonicalize::false_condition,
+        canonicalize::known_while_condition,
+        canonicalize::needless_while_arguments,
+        canonicalize::redundant_while_results,
+        canonicalize::unused_while_results,
+        canonicalize::repeated_while_arguments,
+        canonicalize::align_while_arguments,
+        canonicalize::move_if_down
+    )
 )]
 pub struct While {
     inits: Vec<Operand<AnyType>>,
@@ -148,7 +159,7 @@ pub struct Yield {
     print = syntax::print_execute_region,
     verify = verify::execute_region,
     verify_regions = verify::yields_results,
-    canonicalize(canonicalize::dissolve_region, canonicalize::unused_results)
+    canonicalize(canonicalize::dissolve_region, canonicalize::unused_results, canonicalize::redundant_results)
 )]
 pub struct ExecuteRegion {
     /// Keeps canonicalisation from merging the region into the one around it.
@@ -175,7 +186,7 @@ pub struct ExecuteRegion {
         `` `default` $default_region",
     verify = verify::index_switch,
     verify_regions = verify::yields_results,
-    canonicalize(canonicalize::constant_index, canonicalize::unused_results)
+    canonicalize(canonicalize::constant_index, canonicalize::unused_results, canonicalize::redundant_results)
 )]
 pub struct IndexSwitch {
     arg: Operand<Index>,
@@ -208,7 +219,7 @@ pub struct IndexSwitch {
     parse = syntax::parse_parallel,
     print = syntax::print_parallel,
     verify = verify::parallel,
-    canonicalize(canonicalize::trivial_dimensions)
+    canonicalize(canonicalize::trivial_dimensions, canonicalize::nested_parallels)
 )]
 pub struct Parallel {
     lower_bound: Vec<Operand<Index>>,

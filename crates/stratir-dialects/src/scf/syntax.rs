@@ -231,7 +231,12 @@ pub fn parse_forall(parser: &mut OpParser) -> Result<()> {
 pub fn print_forall(op: Forall, ir: &Ir, printer: &mut Printer) {
     let arguments = op.body(ir).arguments(ir);
     let (indices, shared) = arguments.split_at(op.rank(ir));
-    let is_normal = op.static_lower_bound(ir).iter().all(|&n| n == 0) && op.static_step(ir).iter().all(|&n| n == 1);
+    let all_are = |wanted: i64, fixed: Vec<i64>, values: Values| {
+        fixed.iter().all(|&n| n == wanted || n == DYNAMIC)
+            && values.iter().all(|it| it.constant_i64(ir) == Some(wanted))
+    };
+    let is_normal = all_are(0, op.static_lower_bound(ir), op.dynamic_lower_bound(ir))
+        && all_are(1, op.static_step(ir), op.dynamic_step(ir));
     let keywords = if is_normal { [None, Some("in"), None] } else { ["=", "to", "step"].map(Some) };
     printer.put((" (", indices, ")"));
     for (keyword, fields) in keywords.into_iter().zip(Forall::LISTS).filter(|(keyword, _)| keyword.is_some()) {

@@ -4,7 +4,7 @@ use stratir_ir::EffectKind;
 use crate::memref::fold::before_cast;
 use crate::memref::layout::ranked;
 use crate::memref::slice::sharpened;
-use crate::memref::{Alloc, AllocaScope, Cast, Copy, Dealloc, Realloc, Store};
+use crate::memref::{Alloc, Alloca, AllocaScope, Cast, Copy, Dealloc, Realloc, Store};
 
 /// Moves the constant sizes of an `alloc` or `alloca` into its type.
 pub fn constant_sizes(op: Op, rewriter: &mut Rewriter) -> Rewrite {
@@ -36,6 +36,33 @@ pub fn never_read(op: Op, rewriter: &mut Rewriter) -> Rewrite {
     rewriter.erase(op)
 }
 
+/// Whether nothing but a terminator follows `op` in its region.
+fn is_last(ir: &Ir, op: Op) -> bool {
+    let end = op.parent_region(ir).and_then(|region| region.single_block(ir)?.last_op(ir));
+    end.is_some_and(|end| op.next(ir) == Some(end) && (end.has::<Terminator>(ir) || !end.is_registered(ir)))
+}
+
+/// Moves the buffers of a scope out to the scope around it, if that ends right after it anyway.
+pub fn hoist_allocas(op: AllocaScope, rewriter: &mut Rewriter) -> Rewrite {
+    let ir: &Ir = rewriter;
+    let (mut top, mut may_guard) = (*op, false);
+    loop {
+        let parent = top.parent(ir).filter(|_| is_last(ir, top))?;
+        if parent.has::<AllocationScope>(ir) {
+            break;
+        }
+        (!parent.has::<IsolatedFromAbove>(ir)).then_some(())?;
+        (top, may_guard) = (parent, may_guard || parent.is_registered(ir));
+    }
+    // A size may fit the stack only under the condition of an `scf.if` on the way.
+    let is_known = |size: &Value| !may_guard && !top.contains(ir, size.block(ir).parent(ir));
+    let allocas = op.body_region(ir).ops(ir).filter(|inner| inner.is::<Alloca>(ir));
+    let hoisted: Vec<_> = allocas.filter(|alloca| alloca.operands(ir).iter().all(is_known)).collect();
+    rewriter.require(top != *op && !hoisted.is_empty(), "no buffer can leave")?;
+    hoisted.into_iter().for_each(|alloca| alloca.move_to(rewriter, InsertionPoint::Before(top)));
+    Some(())
+}
+
 /// Dissolves a scope that releases nothing, or nothing sooner than the scope around it would.
 pub fn needless_scope(op: AllocaScope, rewriter: &mut Rewriter) -> Rewrite {
     let ir: &Ir = rewriter;
@@ -50,8 +77,7 @@ pub fn needless_scope(op: AllocaScope, rewriter: &mut Rewriter) -> Rewrite {
         _ if inner.has::<AllocationScope>(ir) => Walk::Skip,
         _ => Walk::Enter,
     });
-    let is_last = op.parent_region(ir)?.single_block(ir).is_some_and(|block| block.terminator(ir) == op.next(ir));
-    (allocation.is_none() || is_last && op.parent(ir)?.has::<AllocationScope>(ir)).then_some(())?;
+    (allocation.is_none() || is_last(ir, *op) && op.parent(ir)?.has::<AllocationScope>(ir)).then_some(())?;
     let body = op.body_region(ir).single_block(ir)?;
     let end = body.last_op(ir).filter(|end| end.successor_count(ir) == 0)?;
     let results = end.operands(ir);

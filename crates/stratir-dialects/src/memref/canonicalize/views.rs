@@ -4,7 +4,7 @@ use crate::arith;
 use crate::memref::fold::{before_cast, before_forgetting};
 use crate::memref::layout::{self, ranked};
 use crate::memref::metadata::Metadata;
-use crate::memref::reassociation::{compose, merged_sizes, regroup};
+use crate::memref::reassociation::{self, compose, merged_sizes, regroup};
 use crate::memref::slice::sharpened;
 use crate::memref::{
     Cast, CollapseShape, Dim, ExpandShape, ExtractStridedMetadata, Load, Mixed, ReinterpretCast, Reshape, Slice,
@@ -164,4 +164,34 @@ pub fn collapse_of_cast(op: CollapseShape, rewriter: &mut Rewriter) -> Rewrite {
     let (source, groups) = (before_forgetting(rewriter, op.src(rewriter))?, op.reassociation(rewriter));
     let ty = layout::collapsed(rewriter, ranked(rewriter, source), &groups)?;
     retype(*op, rewriter, ty, |rewriter, ty| CollapseShape::build(rewriter, ty, source, groups))
+}
+
+/// Goes from the source of a `collapse_shape` to the result in one step.
+pub fn expand_of_collapse(op: ExpandShape, rewriter: &mut Rewriter) -> Rewrite {
+    let inner: CollapseShape = op.src(rewriter).defined_by(rewriter)?;
+    let (source, result) = (inner.src(rewriter), op.result(rewriter));
+    (is_row_major(rewriter, source) && is_row_major(rewriter, result)).then_some(())?;
+    let (from, to) = (&ranked(rewriter, source).shape, &ranked(rewriter, result).shape);
+    let (merged, split) = (inner.reassociation(rewriter), op.reassociation(rewriter));
+    if from.len() > to.len() {
+        let (groups, ty) = (reassociation::between(from, &merged, to, &split)?, result.ty(rewriter));
+        let view = CollapseShape::build(rewriter, ty, source, groups);
+        return rewriter.replace(op, [view]);
+    }
+    let groups = reassociation::between(to, &split, from, &merged)?;
+    op.set_reassociation(rewriter, groups);
+    op.set_operand(rewriter, 0, source);
+    Some(())
+}
+
+/// Expands the source of a cast, if the sizes of the result are known wherever that has a known size.
+pub fn expand_of_cast(op: ExpandShape, rewriter: &mut Rewriter) -> Rewrite {
+    let (source, groups) = (before_forgetting(rewriter, op.src(rewriter))?, op.reassociation(rewriter));
+    (is_row_major(rewriter, source) && is_row_major(rewriter, op.result(rewriter))).then_some(())?;
+    let sizes: Vec<_> = op.sizes(rewriter).into_iter().map(|size| size.folded(rewriter)).collect();
+    let ((shape, values), from) = (Mixed::split(&sizes), ranked(rewriter, source));
+    let fits = shape.iter().all(|&size| size >= 0 || size == DYNAMIC)
+        && reassociation::collapse(&shape, &groups) == from.shape[..];
+    let ty = fits.then(|| layout::like(rewriter, from, &shape, None))?;
+    retype(*op, rewriter, ty, |rewriter, ty| ExpandShape::build(rewriter, ty, source, groups, &values, shape))
 }

@@ -67,7 +67,7 @@ pub struct Alloca {
     traits(AllocationScope, ForwardsValues, RecursiveEffects, NoRegionArguments),
     parse = syntax::parse_alloca_scope,
     print = syntax::print_alloca_scope,
-    verify_regions = verify::alloca_scope, canonicalize(canonicalize::needless_scope))]
+    verify_regions = verify::alloca_scope, canonicalize(canonicalize::needless_scope, canonicalize::hoist_allocas))]
 pub struct AllocaScope {
     results: Vec<Output<AnyType>>,
     body_region: Region,

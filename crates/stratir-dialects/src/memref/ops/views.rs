@@ -242,7 +242,9 @@ impl SubView {
     traits(Pure),
     format = "$src $reassociation `output_shape` custom<DynamicIndexList>($output_shape, $static_output_shape)
         attr-dict `:` type($src) `into` type($result)",
-    verify = verify::expand_shape, fold = fold::expand_shape, canonicalize(canonicalize::expand_twice))]
+    verify = verify::expand_shape, fold = fold::expand_shape,
+    canonicalize(canonicalize::expand_twice, canonicalize::expand_of_collapse, canonicalize::expand_of_cast)
+)]
 pub struct ExpandShape {
     src: Operand<StridedMemRef>,
     /// For each dimension of the source, those of the result that it becomes.

@@ -3,8 +3,8 @@
 use stratir::prelude::*;
 use stratir_ir::interfaces::Function;
 
-use super::{any_marked, drop_operands, drop_results, replace_with_region};
-use crate::arith::{Constant, Select, XOrI};
+use super::{any_marked, drop_operands, drop_results, first_alike, forward, replace_with_region};
+use crate::arith::{AndI, Constant, Select, XOrI};
 use crate::scf::build::{entry, terminator};
 use crate::scf::{ExecuteRegion, If, IndexSwitch, Yield, to_cf};
 
@@ -21,11 +21,27 @@ pub fn constant_index(op: IndexSwitch, rewriter: &mut Rewriter) -> Rewrite {
     replace_with_region(*op, rewriter, taken, &[])
 }
 
+fn yields(ir: &Ir, op: Op) -> Vec<Yield> {
+    let blocks = op.regions(ir).into_iter().flat_map(|region| region.blocks(ir));
+    blocks.filter_map(|block| block.last_op(ir)?.cast(ir)).collect()
+}
+
+/// A result is needless if every way out yields one value from outside for it, or the same as for an earlier result.
+pub fn redundant_results(op: Op, rewriter: &mut Rewriter) -> Rewrite {
+    let (results, yields) = (op.results(rewriter), yields(rewriter, op));
+    let first = yields.first()?.operands(rewriter);
+    let column = |i| yields.iter().map(|last| last.operand(rewriter, i)).collect::<Values>();
+    let original = |(i, earlier): (usize, usize)| {
+        let is_fixed = first[i].block(rewriter).parent(rewriter) != op && column(i).iter().all(|&it| it == first[i]);
+        (results[i], if is_fixed { first[i] } else { results[earlier] })
+    };
+    let pairs: Vec<_> = first_alike((0..results.len()).map(column)).into_iter().enumerate().map(original).collect();
+    forward(rewriter, pairs)
+}
+
 pub fn unused_results(op: Op, rewriter: &mut Rewriter) -> Rewrite {
     let unused = any_marked(op.results(rewriter).iter().map(|result| result.is_unused(rewriter)))?;
-    let blocks = op.regions(rewriter).into_iter().flat_map(|region| region.blocks(rewriter));
-    let yields: Vec<Yield> = blocks.filter_map(|block| block.last_op(rewriter)?.cast(rewriter)).collect();
-    yields.into_iter().for_each(|last| drop_operands(*last, rewriter, 0, &unused));
+    yields(rewriter, op).into_iter().for_each(|last| drop_operands(*last, rewriter, 0, &unused));
     drop_results(op, rewriter, &unused)
 }
 
@@ -140,4 +156,31 @@ pub fn adjacent_ifs(op: If, rewriter: &mut Rewriter) -> Rewrite {
     let values = new.results(rewriter);
     rewriter.replace(op, &values[results.len()..])?;
     rewriter.replace(first, &values[..results.len()])
+}
+
+/// An `if` that holds nothing but another tests both conditions at once, if neither `else` does anything.
+pub fn nested_ifs(op: If, rewriter: &mut Rewriter) -> Rewrite {
+    let end = terminator(rewriter, op.then_region(rewriter));
+    let inner = end.previous(rewriter)?.cast::<If>(rewriter).filter(|inner| inner.previous(rewriter).is_none())?;
+    let otherwise = |op: If| {
+        let mut ops = op.else_region(rewriter).ops(rewriter);
+        let values = ops.next().map(|last| last.operands(rewriter)).unwrap_or_default();
+        ops.next().is_none().then_some(values)
+    };
+    let (outer_else, inner_else, yielded) = (otherwise(op)?, otherwise(inner)?, end.operands(rewriter));
+    let (through, around): (Vec<_>, Vec<_>) =
+        (0..yielded.len()).partition(|&i| yielded[i].defining_op(rewriter) == Some(*inner));
+    let agree = through.into_iter().all(|i| inner_else[yielded[i].index(rewriter)] == outer_else[i]);
+    rewriter.require(agree, "the two `else` branches yield different values")?;
+
+    let (first, second) = (op.condition(rewriter), inner.condition(rewriter));
+    let both = AndI::build(rewriter, first, second);
+    for i in around {
+        let chosen = Select::build(rewriter, first, yielded[i], outer_else[i]);
+        Op::result(*op, rewriter, i).replace_uses(rewriter, chosen);
+    }
+    op.set_operand(rewriter, 0, both);
+    rewriter.move_to(InsertionPoint::Before(*inner));
+    let region = inner.then_region(rewriter);
+    replace_with_region(*inner, rewriter, region, &[])
 }

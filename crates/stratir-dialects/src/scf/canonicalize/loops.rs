@@ -3,8 +3,12 @@
 use std::cmp::Ordering;
 
 use stratir::prelude::*;
+use stratir_ir::number::ApInt;
 
-use super::{any_marked, drop_arguments, drop_operands, drop_results, replace_with_region, without};
+use super::{
+    any_marked, drop_arguments, drop_operands, drop_results, first_alike, forward, replace_with_region, without,
+};
+use crate::arith::{AddI, Overflow};
 use crate::scf::build::{entry, terminator};
 use crate::scf::inline::{inline_iteration, inline_region};
 use crate::scf::{Condition, For, Parallel, While};
@@ -23,7 +27,11 @@ fn trips(ir: &Ir, lower: Value, upper: Value, step: Value, unsigned: bool) -> Op
         return Some(Trips::Never);
     }
     let known = |value: Value| value.constant(ir)?.as_integer(ir);
-    let (lower, upper) = (known(lower)?, known(upper)?);
+    // The bounds 0 and `n` give as many trips as `x` and `x + n`, if that sum does not wrap.
+    let exact = if unsigned { Overflow::NUW } else { Overflow::NSW };
+    let sum = upper.defined_by::<AddI>(ir).filter(|sum| sum.lhs(ir) == lower && sum.overflow_flags(ir).contains(exact));
+    let upper = known(sum.map_or(upper, |sum| sum.rhs(ir)))?;
+    let lower = &if sum.is_some() { ApInt::zero(upper.width()) } else { known(lower)?.clone() };
     let order = if unsigned { lower.unsigned_cmp(upper) } else { lower.signed_cmp(upper) };
     if order != Ordering::Less {
         return Some(Trips::Never);
@@ -71,7 +79,23 @@ pub fn needless_iter_args(op: For, rewriter: &mut Rewriter) -> Rewrite {
     drop_results(*op, rewriter, &needless)
 }
 
-fn condition_of(ir: &Ir, op: While) -> Option<Condition> {
+/// Values that start alike and are always replaced alike are one value.
+pub fn repeated_iter_args(op: For, rewriter: &mut Rewriter) -> Rewrite {
+    let (arguments, results) = (op.iter_args(rewriter), op.results(rewriter));
+    let yielded = terminator(rewriter, op.region(rewriter)).operands(rewriter);
+    let firsts = first_alike(op.init_args(rewriter).into_iter().zip(yielded)).into_iter().enumerate();
+    forward(rewriter, firsts.flat_map(|(i, first)| [(arguments[i], arguments[first]), (results[i], results[first])]))
+}
+
+/// As [`repeated_iter_args`], for the arguments of the first region.
+pub fn repeated_while_arguments(op: While, rewriter: &mut Rewriter) -> Rewrite {
+    let arguments = entry(rewriter, op.before(rewriter)).arguments(rewriter);
+    let yielded = terminator(rewriter, op.after(rewriter)).operands(rewriter);
+    let firsts = first_alike(op.inits(rewriter).into_iter().zip(yielded)).into_iter().enumerate();
+    forward(rewriter, firsts.map(|(i, first)| (arguments[i], arguments[first])))
+}
+
+pub(super) fn condition_of(ir: &Ir, op: While) -> Option<Condition> {
     terminator(ir, op.before(ir)).cast(ir)
 }
 
@@ -88,19 +112,14 @@ pub fn false_condition(op: While, rewriter: &mut Rewriter) -> Rewrite {
 /// first copy of one that is passed on twice.
 pub fn redundant_while_results(op: While, rewriter: &mut Rewriter) -> Rewrite {
     let (header, body) = (entry(rewriter, op.before(rewriter)), entry(rewriter, op.after(rewriter)));
-    let (mut first, mut changed) = (foldhash::HashMap::default(), None);
+    let (mut first, mut pairs) = (foldhash::HashMap::default(), Vec::new());
     for (i, passed) in condition_of(rewriter, op)?.args(rewriter).into_iter().enumerate() {
         let copies = [Op::result(*op, rewriter, i), body.argument(rewriter, i)];
         let originals =
             if passed.block(rewriter) == header { *first.entry(passed).or_insert(copies) } else { [passed; 2] };
-        for (copy, original) in copies.into_iter().zip(originals) {
-            if copy != original && !copy.is_unused(rewriter) {
-                copy.replace_uses(rewriter, original);
-                changed = Some(());
-            }
-        }
+        pairs.extend(copies.into_iter().zip(originals));
     }
-    changed
+    forward(rewriter, pairs)
 }
 
 /// Stops passing on the values that neither the second region nor the code after the loop looks at.
@@ -148,4 +167,27 @@ pub fn trivial_dimensions(op: Parallel, rewriter: &mut Rewriter) -> Rewrite {
         op.set_values(rewriter, field, &without(values, &single).collect::<Values>());
     }
     drop_arguments(body, rewriter, 0, &single)
+}
+
+/// A loop that holds nothing but another takes over its dimensions, if neither reduces and they span a box.
+pub fn nested_parallels(op: Parallel, rewriter: &mut Rewriter) -> Rewrite {
+    let (body, end) = (op.body(rewriter), terminator(rewriter, op.region(rewriter)));
+    let inner =
+        end.previous(rewriter)?.cast::<Parallel>(rewriter).filter(|inner| inner.previous(rewriter).is_none())?;
+    // An attribute may speak of the dimensions that its loop has now.
+    let is_plain = [op, inner].iter().all(|it| it.result_count(rewriter) == 0 && it.attributes(rewriter).is_empty());
+    let is_box = inner.operands(rewriter).iter().all(|bound| bound.block(rewriter) != body);
+    rewriter.require(is_plain && is_box, "a loop reduces or has attributes, or the inner bounds vary")?;
+    for field in [Parallel::LOWER_BOUND, Parallel::UPPER_BOUND, Parallel::STEP] {
+        let both = [op.values(rewriter, field), inner.values(rewriter, field)].concat();
+        op.set_values(rewriter, field, &both);
+    }
+    let mut indices = inner.body(rewriter).arguments(rewriter);
+    for index in &mut indices {
+        let location = index.location(rewriter);
+        *index = body.add_argument(rewriter, Type::INDEX, location);
+    }
+    rewriter.move_to(InsertionPoint::Before(*inner));
+    let region = inner.region(rewriter);
+    replace_with_region(*inner, rewriter, region, &indices)
 }

@@ -4,12 +4,16 @@
 mod branches;
 mod forall;
 mod loops;
+mod whiles;
+
+use std::hash::Hash;
 
 use stratir::prelude::*;
 
 pub use self::branches::*;
 pub use self::forall::*;
 pub use self::loops::*;
+pub use self::whiles::*;
 use super::inline::inline_region;
 
 /// Puts the ops of one of its regions in the place of `op`.
@@ -45,6 +49,24 @@ fn drop_results(op: Op, rewriter: &mut Rewriter, dropped: &[bool]) -> Rewrite {
     new.swap_regions(rewriter, op);
     without(&results, dropped).zip(new.results(rewriter)).for_each(|(old, new)| old.replace_uses(rewriter, new));
     rewriter.erase(op)
+}
+
+/// Gives the uses of each value to its partner. Declines if there were none.
+fn forward(rewriter: &mut Rewriter, pairs: impl IntoIterator<Item = (Value, Value)>) -> Rewrite {
+    let mut changed = None;
+    for (copy, original) in pairs {
+        if copy != original && !copy.is_unused(rewriter) {
+            copy.replace_uses(rewriter, original);
+            changed = Some(());
+        }
+    }
+    changed
+}
+
+/// For each key, the position of the first that equals it.
+fn first_alike<K: Hash + Eq>(keys: impl Iterator<Item = K>) -> Vec<usize> {
+    let mut first = foldhash::HashMap::default();
+    keys.enumerate().map(|(position, key)| *first.entry(key).or_insert(position)).collect()
 }
 
 /// The marks, if any is set.
