@@ -180,7 +180,17 @@ pub fn nested_ifs(op: If, rewriter: &mut Rewriter) -> Rewrite {
         Op::result(*op, rewriter, i).replace_uses(rewriter, chosen);
     }
     op.set_operand(rewriter, 0, both);
-    rewriter.move_to(InsertionPoint::Before(*inner));
-    let region = inner.then_region(rewriter);
-    replace_with_region(*inner, rewriter, region, &[])
+
+    // The block moves and not its ops, which would move once for each level of a nest.
+    let (from, to) = (inner.then_region(rewriter), op.then_region(rewriter));
+    let (old, last) = (entry(rewriter, to), terminator(rewriter, from));
+    let source = |&value: &Value| match value.defining_op(rewriter) == Some(*inner) {
+        true => last.operand(rewriter, value.index(rewriter)),
+        false => value,
+    };
+    let yielded: Values = yielded.iter().map(source).collect();
+    last.set_operands(rewriter, &yielded);
+    from.move_blocks_to(rewriter, to, None);
+    let outcome = old.erase(rewriter);
+    rewriter.check(outcome)
 }

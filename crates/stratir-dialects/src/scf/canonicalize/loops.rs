@@ -169,11 +169,16 @@ pub fn trivial_dimensions(op: Parallel, rewriter: &mut Rewriter) -> Rewrite {
     drop_arguments(body, rewriter, 0, &single)
 }
 
+/// Merging stops at this many dimensions, since each step copies the bounds and moves the body.
+const MAX_DIMENSIONS: usize = 16;
+
 /// A loop that holds nothing but another takes over its dimensions, if neither reduces and they span a box.
 pub fn nested_parallels(op: Parallel, rewriter: &mut Rewriter) -> Rewrite {
     let (body, end) = (op.body(rewriter), terminator(rewriter, op.region(rewriter)));
     let inner =
         end.previous(rewriter)?.cast::<Parallel>(rewriter).filter(|inner| inner.previous(rewriter).is_none())?;
+    let dimensions = body.argument_count(rewriter) + inner.body(rewriter).argument_count(rewriter);
+    rewriter.require(dimensions <= MAX_DIMENSIONS, "there are too many dimensions")?;
     // An attribute may speak of the dimensions that its loop has now.
     let is_plain = [op, inner].iter().all(|it| it.result_count(rewriter) == 0 && it.attributes(rewriter).is_empty());
     let is_box = inner.operands(rewriter).iter().all(|bound| bound.block(rewriter) != body);
