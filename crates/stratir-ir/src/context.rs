@@ -1,13 +1,14 @@
 //! The context: what all the IR of one compiler shares.
 
 use std::any::Any;
+use std::io::Write;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use foldhash::HashMap;
 
 use crate::builtin::Builtin;
-use crate::definition::{AttachedInterface, TypeDefinition};
+use crate::definition::AttachedInterface;
 use crate::intern::Interner;
 use crate::source::SourceMap;
 use crate::{AttributeKind, Dialect, DialectDefinition, Op, OpDefinition, OpKind, TypeKind};
@@ -29,7 +30,11 @@ pub(crate) struct Shared {
     attached: boxcar::Vec<AttachedInterface>,
     allows_unregistered: AtomicBool,
     threading: AtomicBool,
+    traces_patterns: AtomicBool,
+    log: RwLock<Box<Log>>,
 }
+
+type Log = dyn Fn(&str) + Send + Sync;
 
 struct Registered {
     definition: &'static DialectDefinition,
@@ -48,6 +53,8 @@ impl Context {
             attached: boxcar::Vec::new(),
             allows_unregistered: AtomicBool::new(false),
             threading: AtomicBool::new(true),
+            traces_patterns: AtomicBool::new(false),
+            log: RwLock::new(Box::new(|text| _ = std::io::stderr().write_all(text.as_bytes()))),
         }));
         crate::types::intern_well_known(&context);
         crate::attributes::intern_well_known(&context);
@@ -86,13 +93,6 @@ impl Context {
         ops.get(name).copied()
     }
 
-    pub(crate) fn entity_definition<T>(
-        list: &'static [TypeDefinition<T>],
-        mnemonic: &str,
-    ) -> Option<&'static TypeDefinition<T>> {
-        list.iter().find(|definition| definition.mnemonic() == mnemonic)
-    }
-
     /// Gives the op `O` an interface that its definition lacks, typically one from another crate. As with
     /// [`register`](Self::register), doing so again changes nothing.
     ///
@@ -129,6 +129,26 @@ impl Context {
     /// Allows or forbids the use of several threads. Results are the same either way.
     pub fn set_threading(&self, enable: bool) {
         self.0.threading.store(enable, Relaxed);
+    }
+
+    /// Whether each pattern and fold that is tried says in the [`log`](Self::log) what came of it. Not at first.
+    pub fn traces_patterns(&self) -> bool {
+        self.0.traces_patterns.load(Relaxed)
+    }
+
+    /// Starts or stops the tracing of patterns. On several threads, the lines of different functions are mixed.
+    pub fn set_traces_patterns(&self, enable: bool) {
+        self.0.traces_patterns.store(enable, Relaxed);
+    }
+
+    /// Shows text, with its own line ends, to the person at the compiler: a trace, a dump or statistics.
+    pub fn log(&self, text: &str) {
+        self.0.log.read().unwrap_or_else(PoisonError::into_inner)(text);
+    }
+
+    /// Sends the [`log`](Self::log) somewhere other than standard error.
+    pub fn set_log(&self, log: impl Fn(&str) + Send + Sync + 'static) {
+        *self.0.log.write().unwrap_or_else(PoisonError::into_inner) = Box::new(log);
     }
 }
 

@@ -93,6 +93,16 @@ impl Diagnostic {
         self.0.notes.iter().map(|(location, message)| (*location, message.as_str()))
     }
 
+    /// The advice on how to mend the fault.
+    pub fn advice(&self) -> impl Iterator<Item = &str> {
+        self.0.help.iter().map(String::as_str)
+    }
+
+    /// Whether this is a warning, and not an error.
+    pub fn is_warning(&self) -> bool {
+        self.0.is_warning
+    }
+
     /// The whole report, with terminal colours if asked.
     pub fn render(&self, coloured: bool) -> String {
         let report = &*self.0;
@@ -106,7 +116,12 @@ impl Diagnostic {
             groups.push(Place::show(place, Group::with_title(Level::NOTE.primary_title(note))));
         }
         groups.extend(report.help.iter().map(|help| Group::with_title(Level::HELP.primary_title(help))));
-        if coloured { Renderer::styled() } else { Renderer::plain() }.render(&groups)
+        let renderer = if coloured { Renderer::styled() } else { Renderer::plain() };
+        if places[0].is_some() {
+            return renderer.render(&groups);
+        }
+        // Rendered together, they would get a margin for source lines that are not there.
+        groups.chunks(1).map(|group| renderer.render(group)).collect::<Vec<_>>().join("\n")
     }
 }
 

@@ -25,6 +25,7 @@ mod definition;
 mod diagnostic;
 mod dominance;
 mod effects;
+mod external;
 mod fold;
 pub mod interfaces;
 mod intern;
@@ -53,6 +54,7 @@ pub use self::definition::{Dialect, DialectDefinition, Field, OpDefinition, OpKi
 pub use self::diagnostic::{Diagnostic, Result};
 pub use self::dominance::{Dominance, DominatorTree};
 pub use self::effects::{Effect, EffectKind, Effects, MemoryEffects};
+pub use self::external::{ExternalResource, ExternalValue};
 pub use self::fold::{ConstantValue, Folded, Folder};
 pub use self::location::{FileRange, Location, LocationKind};
 pub use self::parametric::{Child, DialectAttribute, DialectType, Instance, Parameter, Parametric};

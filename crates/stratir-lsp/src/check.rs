@@ -119,8 +119,7 @@ impl Checker<'_> {
                 None => message += &format!("\nnote: {note}"),
             }
         }
-        let rendered = error.render(false);
-        message.extend(rendered.lines().filter(|line| line.starts_with("help: ")).flat_map(|help| ["\n", help]));
+        message.extend(error.advice().flat_map(|help| ["\nhelp: ", help]));
         self.checked.diagnostics.push(json!({
             "range": range, "severity": 1, "source": "stratir", "message": message, "relatedInformation": related,
         }));

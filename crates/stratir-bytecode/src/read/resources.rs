@@ -1,8 +1,6 @@
 //! Reading the blobs of `dense_resource`, and the resources that belong to no dialect.
 
-use std::fmt::Write;
-
-use stratir_ir::{Attribute, Context, Diagnostic, Ir, Name, Resource, Result};
+use stratir_ir::{Context, Diagnostic, ExternalResource, ExternalValue, Ir, Name, Resource, Result};
 
 use super::identifier;
 use crate::format::resource;
@@ -21,18 +19,18 @@ pub(super) fn read(
         let (key, size, kind) = (name(sizes)?, sizes.number()?, sizes.byte()?);
         Ok((key, kind, data.take(size)?))
     };
-    let external: Vec<_> = sizes.list(|sizes| {
+    let external: Vec<Vec<_>> = sizes.list(|sizes| {
         let group = name(sizes)?;
         sizes.require(
-            group.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_$.".contains(&byte)),
+            group.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
+                && group.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_$.".contains(&byte)),
             "a group of resources has a bad name",
         )?;
-        let entries: Vec<_> = sizes.list(|sizes| {
+        sizes.list(|sizes| {
             let (key, kind, value) = entry(sizes)?;
-            let key = Attribute::string(context, key).display(context);
-            Ok(format!("{key}: {}", external_value(context, kind, value, strings)?))
-        })?;
-        Ok(format!("{group}: {{{}}}", entries.join(", ")))
+            let value = external_value(context, kind, value, strings)?;
+            Ok(ExternalResource { group: Name::new(context, group), key: Name::new(context, key), value })
+        })
     })?;
     let mut resources = Vec::new();
     while !sizes.rest.is_empty() {
@@ -55,8 +53,9 @@ pub(super) fn read(
             resources.push(resource);
         }
     }
-    let text = format!("{{-# external_resources: {{{}}} #-}}", external.join(", "));
-    Ok((resources, Ir::parse(context, "<external resources>", text)?))
+    let mut ir = Ir::new(context);
+    ir.external_resources_mut().extend(external.into_iter().flatten());
+    Ok((resources, ir))
 }
 
 fn blob<'a>(input: &mut Input<'a>) -> Result<(u32, &'a [u8])> {
@@ -65,19 +64,11 @@ fn blob<'a>(input: &mut Input<'a>) -> Result<(u32, &'a [u8])> {
     Ok((alignment, input.take(size)?.rest))
 }
 
-/// The value as it is spelt in text, which is how the IR keeps it.
-fn external_value(context: &Context, kind: u8, mut input: Input, strings: &[&[u8]]) -> Result<String> {
+fn external_value(context: &Context, kind: u8, mut input: Input, strings: &[&[u8]]) -> Result<ExternalValue> {
     Ok(match kind {
-        resource::BOOL => (input.byte()? != 0).to_string(),
-        resource::STRING => {
-            Name::from_bytes(context, input.item(strings, "string")?).attribute().display(context).to_string()
-        }
-        resource::BLOB => {
-            let (alignment, bytes) = blob(&mut input)?;
-            let mut text = "\"0x".to_owned();
-            alignment.to_le_bytes().iter().chain(bytes).for_each(|byte| _ = write!(text, "{byte:02X}"));
-            text + "\""
-        }
+        resource::BOOL => ExternalValue::Bool(input.byte()? != 0),
+        resource::STRING => ExternalValue::String(Name::from_bytes(context, input.item(strings, "string")?)),
+        resource::BLOB => blob(&mut input).map(|(alignment, bytes)| ExternalValue::Blob(bytes.into(), alignment))?,
         _ => return Err(input.damaged("a resource is of no known kind")),
     })
 }

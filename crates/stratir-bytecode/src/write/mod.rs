@@ -3,12 +3,13 @@
 mod builtin;
 mod entries;
 mod ops;
+mod resources;
 
 use stratir_ir::Ir;
 
 pub(crate) use self::entries::Entries;
 use self::entries::Numbered;
-use crate::format::{MAGIC, resource, section, version};
+use crate::format::{MAGIC, section, version};
 use crate::wire::Output;
 
 /// The bytecode of the whole IR, which should be valid. The same IR always gives the same bytes.
@@ -44,7 +45,7 @@ pub fn write(ir: &Ir) -> Vec<u8> {
         out.bytes(&groups.0);
     });
 
-    write_resources(&mut file, &mut entries, builtin);
+    resources::write(ir, &mut file, &mut entries, builtin);
     file.section_with(section::PROPERTIES, 1, |out| {
         out.count(properties.len());
         properties.iter().for_each(|bytes| out.blob(bytes));
@@ -60,30 +61,4 @@ pub fn write(ir: &Ir) -> Vec<u8> {
         }
     });
     file.0
-}
-
-fn write_resources(file: &mut Output, entries: &mut Entries, dialect: u64) {
-    let resources = std::mem::take(&mut entries.resources.items);
-    let Some(alignment) = resources.iter().map(|resource| resource.alignment()).max() else { return };
-    let mut sizes = Output::default();
-    let external_groups = 0;
-    sizes.count(external_groups);
-    sizes.number(dialect);
-    sizes.count(resources.len());
-    file.section_with(section::RESOURCES, alignment, |out| {
-        for each in resources {
-            let start = out.0.len();
-            if let Some(bytes) = each.bytes() {
-                let alignment = each.alignment().max(1);
-                out.number(alignment.into());
-                out.count(bytes.len());
-                out.align(alignment);
-                out.bytes(&bytes);
-            }
-            entries.string(&mut sizes, each.name().as_bytes());
-            sizes.count(out.0.len() - start);
-            sizes.byte(resource::BLOB);
-        }
-    });
-    file.section(section::RESOURCE_SIZES, &sizes);
 }

@@ -30,8 +30,8 @@ pub use self::clone::Mapping;
 pub use self::create::OpState;
 pub use self::value::Use;
 pub use self::walk::Walk;
+use crate::ExternalResource;
 use crate::builtin::Module;
-use crate::text::ExternalResource;
 use crate::{Attribute, Context, Location, OpKind};
 
 #[derive(Clone, Copy, PartialEq, Eq)]

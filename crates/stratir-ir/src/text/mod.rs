@@ -13,7 +13,6 @@ mod print;
 pub use self::directive::{Directive, DynamicIndexList};
 pub use self::enumeration::Enumeration;
 pub use self::lexer::TokenKind;
-pub(crate) use self::parse::ExternalResource;
 pub use self::parse::{Argument, MAX_NESTING, OpParser, Parser, Position, ValueRef};
 pub(crate) use self::print::to_text;
-pub use self::print::{Print, PrintOptions, Printer, RegionStyle, ValueNamer};
+pub use self::print::{Print, PrintOptions, Printer, RegionStyle, ValueNamer, ValueNames};

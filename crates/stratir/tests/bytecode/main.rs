@@ -41,6 +41,11 @@ fn keeps_distinct_attributes_that_texts_share() {
 }
 
 #[test]
+fn keeps_external_resources() {
+    assert_round_trip(r#"{-# external_resources: {a: {on: true, text: "é"}, b: {blob: "0x080000000102"}} #-}"#);
+}
+
+#[test]
 fn reads_what_upstream_wrote() {
     let expected = Ir::parse(&context(), "<stdin>", SAMPLE).unwrap();
     assert_eq!(read(&context(), "test", UPSTREAM).unwrap().to_string(), expected.to_string());

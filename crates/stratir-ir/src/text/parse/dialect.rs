@@ -5,9 +5,7 @@ use foldhash::HashMap;
 use super::{Parser, Position};
 use crate::definition::TypeDefinition;
 use crate::text::lexer::string_end;
-use crate::{
-    Attribute, AttributeKind, Context, Diagnostic, DialectAttribute, DialectDefinition, Name, Result, Type, TypeKind,
-};
+use crate::{Attribute, AttributeKind, Diagnostic, DialectAttribute, DialectDefinition, Name, Result, Type, TypeKind};
 
 enum Extended<T> {
     Known(T),
@@ -67,7 +65,7 @@ impl<'s> Parser<'s> {
         let Some(dialect) = self.context.dialect(prefix) else { return self.opaque(position, prefix, mnemonic) };
         let bracketed = mnemonic.is_none();
         let mnemonic = mnemonic.map_or_else(|| self.expect("<").and_then(|()| self.word()), Ok)?;
-        let definition = Context::entity_definition(definitions(dialect), mnemonic).ok_or_else(|| {
+        let definition = definitions(dialect).iter().find(|known| known.mnemonic() == mnemonic).ok_or_else(|| {
             let known = definitions(dialect).iter().map(TypeDefinition::mnemonic);
             self.error_at(position, format!("the dialect `{prefix}` has no {what} `{mnemonic}`"))
                 .suggest(mnemonic, known)

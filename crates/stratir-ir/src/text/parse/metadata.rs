@@ -1,18 +1,9 @@
 //! Reading the resources in `{-# … #-}` at the end of a file.
 
 use super::{Parser, Position, TokenKind};
-use crate::text::to_text;
-use crate::{Name, Result};
+use crate::{ExternalResource, ExternalValue, Name, Result};
 
 const SECTIONS: [&str; 2] = ["dialect_resources", "external_resources"];
-
-/// An entry of `external_resources`, which means nothing here and is only written out again.
-#[derive(Clone)]
-pub(crate) struct ExternalResource {
-    pub group: Name,
-    pub key: Name,
-    pub value: String,
-}
 
 impl<'s> Parser<'s> {
     pub(super) fn metadata(&mut self, external: &mut Vec<ExternalResource>) -> Result<()> {
@@ -81,12 +72,12 @@ impl<'s> Parser<'s> {
         let key = self.word_or_string()?;
         self.expect(":")?;
         let value = match (self.position(), self.peek()) {
-            (_, "true" | "false") => self.advance().to_owned(),
+            (_, "true" | "false") => ExternalValue::Bool(self.advance() == "true"),
             (position, token) if token.starts_with("\"0x") => {
-                self.blob(position, token, |_, _| ())?;
-                format!("\"0x{}", self.advance()[3..].to_ascii_uppercase())
+                self.advance();
+                self.blob(position, token, |alignment, data| ExternalValue::Blob(data.into(), alignment))?
             }
-            _ if self.kind() == TokenKind::String => to_text(self.context, self.string()?.attribute()),
+            _ if self.kind() == TokenKind::String => ExternalValue::String(self.string()?),
             _ => return Err(self.unexpected("a string, `true` or `false`")),
         };
         Ok(ExternalResource { group, key, value })

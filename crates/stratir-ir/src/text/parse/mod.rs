@@ -16,7 +16,6 @@ mod types;
 
 use foldhash::HashMap;
 
-pub(crate) use self::metadata::ExternalResource;
 pub use self::op_parser::{Argument, OpParser};
 pub use self::scopes::ValueRef;
 use super::lexer::{self, Token, TokenKind};

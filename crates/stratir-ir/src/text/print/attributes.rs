@@ -133,6 +133,7 @@ impl Printer<'_> {
                 self.put(">");
             }
             AttributeKind::DenseArray(array) => self.dense_array(array),
+            _ if self.is_elided(attribute) => self.put("dense_resource<__elided__>"),
             AttributeKind::Dense(_) | AttributeKind::DenseStrings(..) => {
                 self.put("dense<");
                 self.elements_literal(attribute, true);

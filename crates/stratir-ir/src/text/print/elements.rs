@@ -48,7 +48,7 @@ impl Printer<'_> {
         let (element, size, bytes) = (elements.ty().scalar(self.context), elements.element_size(), elements.bytes());
         if elements.is_splat() {
             self.number(element, &bytes);
-        } else if allow_hex && elements.len() > MOST_LISTED {
+        } else if allow_hex && elements.len() > self.options.hex_elements_above.unwrap_or(MOST_LISTED) {
             let pack = |packed: &mut [u8]| {
                 bytes.iter().enumerate().for_each(|(at, bit)| packed[at / 8] |= (bit & 1) << (at % 8))
             };
@@ -60,6 +60,16 @@ impl Printer<'_> {
             self.nested_lists(elements.ty(), elements.len(), |printer, index| {
                 printer.number(element, &bytes[index * size..][..size])
             });
+        }
+    }
+
+    pub(super) fn is_elided(&self, attribute: Attribute) -> bool {
+        let Some(most) = self.options.elide_elements_above else { return false };
+        match attribute.kind(self.context) {
+            AttributeKind::Dense(elements) => !elements.is_splat() && elements.len() > most,
+            AttributeKind::DenseStrings(strings, _) => strings.len() > most.max(1),
+            AttributeKind::Sparse { indices, values, .. } => self.is_elided(*indices) || self.is_elided(*values),
+            _ => false,
         }
     }
 

@@ -1,5 +1,6 @@
 //! Writing a whole file: alias definitions, the ops, and the resources that they use.
 
+use std::sync::Arc;
 use std::{fmt, io};
 
 use super::names::Names;
@@ -54,7 +55,12 @@ impl fmt::Debug for Ir {
 impl Op {
     /// The op's text, with no aliases. Its values have the names that they have in the text of its function.
     pub fn display(self, ir: &Ir) -> impl fmt::Display + use<> {
-        let options = PrintOptions { local_scope: true, ..PrintOptions::default() };
+        self.display_with(ir, &PrintOptions::default())
+    }
+
+    /// [`display`](Self::display) with other options. There are never aliases.
+    pub fn display_with(self, ir: &Ir, options: &PrintOptions) -> impl fmt::Display + use<> {
+        let options = PrintOptions { local_scope: true, ..options.clone() };
         Printer::of(ir, self, &options.for_op(ir, self.naming_scope(ir))).into_string()
     }
 
@@ -67,15 +73,33 @@ impl Op {
 impl Value {
     /// The name that the value has in the text of its function, such as `%0`, `%arg1` or `%cst`.
     ///
-    /// Names are not stored, so this works out those of the whole function: it is for messages, not for loops.
+    /// Names are not stored, so this works out those of the whole function. For many values, use [`ValueNames`].
     #[track_caller]
     pub fn name(self, ir: &Ir) -> String {
-        let parent = self.block(ir).parent(ir);
-        let scope = if parent.has::<IsolatedFromAbove>(ir) { parent } else { parent.naming_scope(ir) };
+        ValueNames::new(ir, self.block(ir).parent(ir)).of(self)
+    }
+}
+
+/// The names that the values inside an op have in its text.
+pub struct ValueNames<'a> {
+    ir: &'a Ir,
+    options: PrintOptions,
+    names: Arc<Names>,
+}
+
+impl<'a> ValueNames<'a> {
+    /// Names all the values in `op`, and in the function around it.
+    pub fn new(ir: &'a Ir, op: Op) -> Self {
+        let scope = if op.has::<IsolatedFromAbove>(ir) { op } else { op.naming_scope(ir) };
         let options = PrintOptions::default().for_op(ir, scope);
-        let mut printer = Printer::new(ir, Some(ir), &options);
-        printer.names = Names::of(ir, scope, options.generic).into();
-        printer.put(self);
+        Self { ir, names: Names::of(ir, scope, options.generic).into(), options }
+    }
+
+    /// A name such as `%0`, `%arg1` or `%cst`.
+    pub fn of(&self, value: Value) -> String {
+        let mut printer = Printer::new(self.ir, Some(self.ir), &self.options);
+        printer.names = self.names.clone();
+        printer.put(value);
         printer.into_string()
     }
 }

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::Printer;
 use super::aliases::Hole;
-use crate::{Ir, Resource};
+use crate::{Bytes, ExternalValue, Ir, Resource};
 
 /// The resources that one text uses, each under a name of its own.
 #[derive(Default)]
@@ -39,19 +39,34 @@ impl ResourceNames {
 
 impl Printer<'_> {
     pub(super) fn metadata(&mut self, ir: &Ir) {
-        let mut open = None;
+        let (mut open, longest) = (None, self.options.elide_resources_above);
+        let fits = |length: usize| longest.is_none_or(|longest| length <= longest);
+        let blob_length = |bytes: &Bytes| "\"0x\"".len() + 2 * (size_of::<u32>() + bytes.len());
         for (resource, name) in std::mem::take(&mut self.aliases.resources).used {
-            let Some(bytes) = resource.bytes() else { continue };
+            let Some(bytes) = resource.bytes().filter(|bytes| fits(blob_length(bytes))) else { continue };
             self.metadata_key(&mut open, ("dialect_resources", "builtin"), name.as_bytes());
-            self.put(("\"0x", const_hex::encode_upper(resource.alignment().to_le_bytes())));
-            self.hole(Hole::Hex(bytes));
-            self.put("\"");
+            self.blob(bytes, resource.alignment());
         }
-        for entry in &ir.external_resources {
+        let length = |value: &ExternalValue| match value {
+            ExternalValue::Bool(_) => 0,
+            ExternalValue::String(text) => text.as_bytes(ir).len() + 2,
+            ExternalValue::Blob(bytes, _) => blob_length(bytes),
+        };
+        for entry in ir.external_resources().iter().filter(|entry| fits(length(&entry.value))) {
             self.metadata_key(&mut open, ("external_resources", entry.group.as_str(ir)), entry.key.as_bytes(ir));
-            self.put(&entry.value);
+            match &entry.value {
+                ExternalValue::Bool(value) => self.display(value),
+                ExternalValue::String(text) => self.string(text.as_bytes(ir)),
+                ExternalValue::Blob(bytes, alignment) => self.blob(bytes.clone(), *alignment),
+            }
         }
         self.put(open.map(|_| "\n    }\n  }\n#-}\n"));
+    }
+
+    fn blob(&mut self, bytes: Bytes, alignment: u32) {
+        self.put(("\"0x", const_hex::encode_upper(alignment.to_le_bytes())));
+        self.hole(Hole::Hex(bytes));
+        self.put("\"");
     }
 
     /// Closes and opens what it takes to get from the `open` section and group to another, and starts an entry there.

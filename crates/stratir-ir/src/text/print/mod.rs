@@ -18,6 +18,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use self::aliases::{Aliases, Text};
+pub use self::file::ValueNames;
 use self::names::Names;
 pub use self::names::ValueNamer;
 pub use self::op::RegionStyle;
@@ -36,6 +37,12 @@ pub struct PrintOptions {
     pub local_scope: bool,
     /// Skips the check that the IR is valid. Without this, IR that is not comes out in the generic form.
     pub assume_verified: bool,
+    /// Constants with more elements than this, splats aside, become `dense_resource<__elided__>`.
+    pub elide_elements_above: Option<usize>,
+    /// Resources whose text is longer than this are left out.
+    pub elide_resources_above: Option<usize>,
+    /// Constants with more elements than this are one hexadecimal string; 100 if this is not set.
+    pub hex_elements_above: Option<usize>,
 }
 
 /// Writes text. Nearly everything goes through [`put`](Self::put).
