@@ -7,6 +7,8 @@ const INTEGERS: [&str; 3] = ["i8", "i32", "i64"];
 const FLOATS: [&str; 2] = ["f32", "f64"];
 /// Affine loops run within -4..8, and a subscript adds from 4 to 7 to that.
 const GRID: &str = "memref<16x16xi64>";
+/// Variables, for the passes that turn memory into values.
+const CELLS: &str = "memref<2xi64>";
 
 pub fn generate(seed: u64) -> String {
     let mut bytes = [7; 32];
@@ -120,6 +122,11 @@ impl Writer {
              %prime = arith.constant 1000003 : i64
              %hash = memref.alloca() : memref<i64>
              memref.store %x, %hash[] : memref<i64>
+             %cells = memref.alloca() : {CELLS}
+             %left = arith.constant 0 : index
+             %right = arith.constant 1 : index
+             memref.store %x, %cells[%left] : {CELLS}
+             memref.store %prime, %cells[%right] : {CELLS}
              %a = memref.alloca() : {GRID}
              %b = memref.alloca() : {GRID}
              affine.for %i = 0 to 16 {{ affine.for %j = 0 to 16 {{
@@ -161,7 +168,13 @@ impl Writer {
 
     fn statement(&mut self, depth: u32) {
         let (value, ty) = match self.random.random_range(0..if depth == 0 { 6 } else { 12 }) {
-            0..=2 => self.integer(),
+            0 | 1 => self.integer(),
+            2 => match self.random.random_range(0..4) {
+                0 => self.cell(),
+                1 => self.index(),
+                2 => self.vector(),
+                _ => self.integer(),
+            },
             3 => self.float(),
             4 => self.cast(),
             5 if self.functions > 0 && depth > 0 => {
@@ -202,6 +215,43 @@ impl Writer {
             _ => self.pick(&["addi", "subi", "muli", "andi", "ori", "xori", "minsi", "maxsi", "minui", "maxui"]),
         };
         (self.define(ty, format!("arith.{op} {x}, {y} : {ty}")), ty)
+    }
+
+    /// Reads one variable and writes one.
+    fn cell(&mut self) -> (String, &'static str) {
+        let ([from, to], new) = ([(); 2].map(|()| self.pick(&["%left", "%right"])), self.value("i64"));
+        let old = self.define("i64", format!("memref.load %cells[{from}] : {CELLS}"));
+        self.line(format!("memref.store {new}, %cells[{to}] : {CELLS}"));
+        (old, "i64")
+    }
+
+    fn index(&mut self) -> (String, &'static str) {
+        let [x, mut y] = [(); 2].map(|()| {
+            let value = self.value("i64");
+            self.define("index", format!("index.casts {value} : i64 to index"))
+        });
+        let op = self.pick(&["add", "sub", "mul", "mins", "maxu", "divs", "ceildivs", "floordivs", "ceildivu", "rems"]);
+        if op.contains("div") || op.contains("rem") {
+            let divisor = self.pick(&[1, 2, 8, -3, i64::MAX, i64::MIN]);
+            y = self.define("index", format!("index.constant {divisor}"));
+        }
+        let result = self.define("index", format!("index.{op} {x}, {y}"));
+        (self.define("i64", format!("index.casts {result} : index to i64")), "i64")
+    }
+
+    fn vector(&mut self) -> (String, &'static str) {
+        let (x, y, [lane, a, b], ty) =
+            (self.value("i32"), self.value("i32"), [(); 3].map(|()| self.pick(&[0, 1, 2, 3])), "vector<4xi32>");
+        let (op, kind) = (self.pick(&["addi", "muli", "minsi", "xori"]), self.pick(&["add", "mul", "maxui", "minsi"]));
+        let all = self.define(ty, format!("vector.broadcast {x} : i32 to {ty}"));
+        let one = self.define(ty, format!("vector.insert {y}, {all}[{lane}] : i32 into {ty}"));
+        let mixed = self.define(ty, format!("vector.shuffle {all}, {one} [{a}, {}, 7, 4] : {ty}, {ty}", b + 4));
+        let result = self.define(ty, format!("arith.{op} {one}, {mixed} : {ty}"));
+        let op = match self.random.random_ratio(1, 2) {
+            true => format!("vector.extract {result}[{a}] : i32 from {ty}"),
+            false => format!("vector.reduction <{kind}>, {result} : {ty} into i32"),
+        };
+        (self.define("i32", op), "i32")
     }
 
     fn float(&mut self) -> (String, &'static str) {
