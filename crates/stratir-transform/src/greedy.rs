@@ -110,6 +110,7 @@ impl Driver<'_> {
     fn visit(&mut self, op: Op) -> Result<Option<&'static str>> {
         let rewriter = &mut self.rewriter;
         if op.is_dead(rewriter) {
+            rewriter.trace(op.definition(rewriter), op.location(rewriter), format_args!("erased as dead"));
             return op.erase(rewriter).map(|()| Some("dead code removal"));
         }
         if !op.has::<ConstantLike>(rewriter)

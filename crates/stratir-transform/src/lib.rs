@@ -20,7 +20,8 @@ pub use stratir_macros::pass;
 pub use self::conversion::{Conversion, Converted, TypeConverter};
 pub use self::greedy::GreedyOptions;
 pub use self::pass::{
-    OptionValue, Pass, PassDefinition, PassKind, PassOption, Pipeline, Recipe, Tuning, registered_passes,
+    Observer, OptionValue, Pass, PassDefinition, PassKind, PassOption, PassRun, Pipeline, Recipe, Tuning,
+    registered_passes,
 };
 pub use self::pattern::Patterns;
 pub use self::rewriter::{Rewrite, Rewriter};

@@ -120,8 +120,15 @@ impl Patterns {
                         .or_at(rewriter, location)
                         .note(Location::UNKNOWN, format!("in the pattern `{name}`")));
                 }
-                (None, Some(()), true) => return Ok(Some(name)),
+                (None, Some(()), true) => {
+                    rewriter.trace(kind, location, format_args!("`{name}` fired"));
+                    return Ok(Some(name));
+                }
                 (None, None, false) => {
+                    match &rewriter.reason {
+                        Some(reason) => rewriter.trace(kind, location, format_args!("`{name}` declined: {reason}")),
+                        None => rewriter.trace(kind, location, format_args!("`{name}` declined")),
+                    }
                     declined((name, rewriter.reason.take()));
                     continue;
                 }

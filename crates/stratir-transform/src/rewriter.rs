@@ -1,9 +1,10 @@
 //! The one rewriter that every driver hands to its patterns.
 
 use std::borrow::Cow;
+use std::fmt;
 
-use stratir_ir::Cursor;
 use stratir_ir::prelude::*;
+use stratir_ir::{Cursor, LocationKind, OpDefinition};
 
 use crate::conversion::Converting;
 
@@ -32,13 +33,32 @@ pub struct Rewriter<'a> {
     /// A fault that ends the whole run.
     pub(crate) error: Option<Diagnostic>,
     was_recording: bool,
+    traces: bool,
 }
 
 impl<'a> Rewriter<'a> {
     pub(crate) fn new(ir: &'a mut Ir, root: Op) -> Self {
         let cursor = Cursor { point: InsertionPoint::Before(root), location: root.location(ir) };
-        let was_recording = ir.record_changes(true);
-        Self { ir, cursor, symbols: SymbolTables::new(), converting: None, reason: None, error: None, was_recording }
+        let (was_recording, traces, symbols) = (ir.record_changes(true), ir.traces_patterns(), SymbolTables::new());
+        Self { ir, cursor, symbols, converting: None, reason: None, error: None, was_recording, traces }
+    }
+
+    /// Logs what came of trying something on the op at `location`, if the context asks for that.
+    #[inline]
+    pub(crate) fn trace(&self, op: &OpDefinition, location: Location, outcome: fmt::Arguments) {
+        #[cold]
+        fn log(context: &Context, op: &OpDefinition, location: Location, outcome: fmt::Arguments) {
+            let place = match location.position(context).map(|position| position.kind(context)) {
+                Some(LocationKind::File(range)) => {
+                    format!("{}:{}:{}: ", range.file.as_str(context), range.start.0, range.start.1)
+                }
+                _ => String::new(),
+            };
+            context.log(&format!("{place}{}: {outcome}\n", op.name()));
+        }
+        if self.traces {
+            log(self, op, location, outcome);
+        }
     }
 
     #[inline]
@@ -144,7 +164,10 @@ impl<'a> Rewriter<'a> {
     /// Replaces the op by what it folds to. Gives `None`, and changes nothing, if a constant cannot be made.
     pub(crate) fn apply_fold(&mut self, op: Op, folded: Folded) -> Rewrite {
         let each = match &folded {
-            Folded::InPlace => return Some(()),
+            Folded::InPlace => {
+                self.trace(op.definition(self), op.location(self), format_args!("folded in place"));
+                return Some(());
+            }
             Folded::Each(each) => each.as_slice(),
             one => std::slice::from_ref(one),
         };
@@ -157,6 +180,7 @@ impl<'a> Rewriter<'a> {
             });
         }
         if values.len() == op.result_count(self) {
+            self.trace(op.definition(self), op.location(self), format_args!("folded"));
             return self.replace_op(op, &values);
         }
         while let Some(unneeded) = op.previous(self).filter(|&made| Some(made) != before) {

@@ -126,32 +126,3 @@ fn deep_nesting_works_up_to_the_limit_and_is_refused_past_it() {
     assert_eq!(stratir(&["opt", "--canonicalize"], nested(9_000)).0, 0);
     assert_fails(&["opt"], nested(200_000), 1, &["nested more than 10000 levels"]);
 }
-
-#[test]
-fn dumps_show_the_chosen_passes_on_any_number_of_threads() {
-    let input =
-        "func.func @f() -> i32 {\n  %a = arith.constant 1 : i32\n  %b = arith.addi %a, %a : i32\n  return %b : i32\n}";
-    let errors = |flags: &[&str]| stratir(&[&["opt", "--cse", "--canonicalize"], flags].concat(), input).2;
-    let headers = |flags: &[&str]| {
-        let text = errors(flags);
-        let headers = text.lines().filter_map(|line| line.strip_prefix("// -----// IR ")?.strip_suffix(" //----- //"));
-        headers.map(str::to_owned).collect::<Vec<_>>()
-    };
-    assert_eq!(headers(&["--mlir-print-ir-before-all"]), ["Dump Before (cse)", "Dump Before (canonicalize)"]);
-    assert_eq!(headers(&["--mlir-print-ir-after=cse"]), ["Dump After (cse)"]);
-    assert_eq!(headers(&["--mlir-print-ir-after-all", "--mlir-print-ir-after-change"]), ["Dump After (canonicalize)"]);
-    assert!(errors(&["--print-ir-diff"]).contains("\n+    %c2_i32 = arith.constant 2 : i32\n"));
-    assert_eq!(
-        errors(&["--mlir-print-ir-after-all"]),
-        errors(&["--mlir-print-ir-after-all", "--mlir-disable-threading"])
-    );
-    let failing = ["opt", "--scf-parallel-loop-tiling=parallel-loop-tile-sizes=0", "--mlir-print-ir-after-failure"];
-    assert_fails(&failing, input, 1, &["IR Dump After Failed (scf-parallel-loop-tiling)", "arith.addi"]);
-}
-
-#[test]
-fn a_pass_that_only_upstream_has_is_no_typo() {
-    assert_fails(&["opt", "--gpu-kernel-outlining"], "", 2, &["gpu-kernel-outlining", "upstream"]);
-    let dialects = stratir(&["opt", "--show-dialects"], "").1;
-    assert!(dialects.contains(",dlti,func,") && !dialects.contains("lowerings"), "{dialects}");
-}

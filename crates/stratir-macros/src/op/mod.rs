@@ -30,7 +30,8 @@ pub fn generate(arguments: &mut Arguments, item: ItemStruct) -> Result<TokenStre
     });
     let patterns = arguments.list::<Expr>("canonicalize")?.into_iter().map(|pattern| {
         let run = quote_spanned!(pattern.span()=> |op, rewriter| #pattern(#ident(op).into(), rewriter));
-        quote!(&__::Canonicalization { name: stringify!(#pattern), run: #run })
+        let name = quote!(#pattern).to_string().replace(' ', "");
+        quote!(&__::Canonicalization { name: #name, run: #run })
     });
     let inferred = fields.0.iter().filter(|field| field.inferred).map(|Field { ident, parameter, .. }| {
         let message = format!("`{ident}` is `#[inferred]`, but its constraint allows more than one type");

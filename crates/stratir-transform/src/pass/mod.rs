@@ -1,6 +1,7 @@
 //! Passes, their options, and how they are found by name.
 
 mod derive;
+mod observer;
 mod options;
 mod pipeline;
 mod recipe;
@@ -11,6 +12,7 @@ use std::any::Any;
 use stratir_ir::prelude::*;
 use stratir_ir::{OpDefinition, Page};
 
+pub use self::observer::{Observer, PassRun};
 pub use self::options::{OptionValue, option_keyword};
 pub use self::pipeline::Pipeline;
 pub use self::recipe::{Recipe, Tuning};

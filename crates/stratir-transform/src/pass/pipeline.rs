@@ -5,9 +5,11 @@ use std::fmt;
 use stratir_ir::builtin::Module;
 use stratir_ir::prelude::*;
 
-use super::{Pass, PassDefinition, PassKind};
+use super::observer::{Unobserved, spelling};
+use super::{Observer, Pass, PassDefinition, PassKind, PassRun};
 
-/// Passes to run in order on one kind of op. It prints as the text that [`parse`](Self::parse) reads.
+/// Passes to run in order on one kind of op. It prints as the text that [`parse`](Self::parse) reads; with `{:#}`,
+/// a line for each pass.
 ///
 /// ```ignore
 /// let mut pipeline = Pipeline::new();
@@ -90,12 +92,17 @@ impl Pipeline {
 
     /// Runs the passes on the root, which must be valid.
     pub fn run(&self, ir: &mut Ir) -> Result<()> {
+        self.run_observed(ir, &Unobserved)
+    }
+
+    /// [`run`](Self::run), with `observer` around each pass.
+    pub fn run_observed(&self, ir: &mut Ir, observer: &dyn Observer) -> Result<()> {
         let root = ir.root();
         if let Some(anchor) = self.anchor.filter(|&anchor| anchor != root.name(ir)) {
             let error = root.error(ir, format_args!("is the root, but the pipeline is for `{anchor}`"));
             return Err(error.help(format!("nest it: `{}({self})`", root.name(ir))));
         }
-        self.run_on(root, ir, self.verifies_each)?;
+        self.run_steps(root, ir, self.verifies_each, observer)?;
         // What a function pass does to symbols can only be checked from outside the function.
         let unchecked =
             if self.verifies_each { matches!(self.steps.last(), Some(Step::Nested(_))) } else { !self.is_empty() };
@@ -107,14 +114,16 @@ impl Pipeline {
     }
 
     pub(crate) fn run_on(&self, op: Op, ir: &mut Ir, verify: bool) -> Result<()> {
+        self.run_steps(op, ir, verify, &Unobserved)
+    }
+
+    fn run_steps(&self, op: Op, ir: &mut Ir, verify: bool, observer: &dyn Observer) -> Result<()> {
+        let is_whole = observer.needs_whole_ir();
         for step in &self.steps {
             match step {
-                Step::Pass(definition, pass, _) => {
-                    pass.run(op, ir).map_err(|error| error.or_at(ir, op.location(ir)))?;
-                    if verify && op.is_live(ir) {
-                        let blame = || format!("the pass `{}` left the IR like this", definition.name);
-                        op.verify(ir).map_err(|error| error.note(Location::UNKNOWN, blame()))?;
-                    }
+                Step::Pass(definition, pass, options) => {
+                    let lend = is_whole && op != ir.root();
+                    observer.around(&PassRun { definition, pass: &**pass, options, op, verify, lend }, ir)?;
                 }
                 Step::Nested(nested) => {
                     let fits = |op: &Op| {
@@ -122,7 +131,12 @@ impl Pipeline {
                     };
                     let blocks = op.regions(ir).into_iter().flat_map(|region| region.blocks(ir));
                     for ops in blocks.map(|block| block.ops(ir).filter(fits).collect()).collect::<Vec<Vec<_>>>() {
-                        ir.for_each_isolated(&ops, &|ir, op| nested.run_on(op, ir, verify))?;
+                        let run = |ir: &mut Ir, op| nested.run_steps(op, ir, verify, observer);
+                        if is_whole {
+                            ops.into_iter().try_for_each(|op| run(ir, op))?;
+                        } else {
+                            ir.for_each_isolated(&ops, &run)?;
+                        }
                     }
                 }
             }
@@ -135,10 +149,14 @@ impl Pipeline {
 impl fmt::Display for Pipeline {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let steps = self.steps.iter().map(|step| match step {
-            Step::Pass(definition, _, options) if options.is_empty() => definition.name.to_owned(),
-            Step::Pass(definition, _, options) => format!("{}{{{options}}}", definition.name),
+            Step::Pass(definition, _, options) => spelling(definition, options),
+            Step::Nested(nested) if f.alternate() => format!("{nested:#}").replace('\n', "\n  "),
             Step::Nested(nested) => nested.to_string(),
         });
-        write!(f, "{}({})", self.anchor.unwrap_or("any"), steps.collect::<Vec<_>>().join(","))
+        let (anchor, steps) = (self.anchor.unwrap_or("any"), steps.collect::<Vec<_>>());
+        match f.alternate() && !steps.is_empty() {
+            true => write!(f, "{anchor}(\n  {}\n)", steps.join(",\n  ")),
+            false => write!(f, "{anchor}({})", steps.join(",")),
+        }
     }
 }

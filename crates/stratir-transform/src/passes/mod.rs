@@ -3,7 +3,10 @@
 mod canonicalize;
 mod cse;
 pub(crate) mod inline;
+mod op_graph;
 pub(crate) mod reconcile;
+mod report;
+mod strip_debuginfo;
 mod symbol_dce;
 
 use stratir_ir::prelude::*;
@@ -11,16 +14,23 @@ use stratir_ir::prelude::*;
 pub use self::canonicalize::{Canonicalize, RegionSimplify};
 pub use self::cse::Cse;
 pub use self::inline::{Inline, InlineCast, InlineLimit, InlineReturn, InlineRules, InlineWith, InlinedBody};
+pub use self::op_graph::ViewOpGraph;
 pub use self::reconcile::ReconcileUnrealizedCasts;
+pub use self::report::{PrintIr, PrintOpStats};
+pub use self::strip_debuginfo::StripDebugInfo;
 pub use self::symbol_dce::SymbolDce;
 use crate::{PassDefinition, PassKind};
 
-pub(crate) static ALL: [PassDefinition; 5] = [
+pub(crate) static ALL: [PassDefinition; 9] = [
     Canonicalize::DEFINITION,
     Cse::DEFINITION,
     Inline::DEFINITION,
+    PrintIr::DEFINITION,
+    PrintOpStats::DEFINITION,
     ReconcileUnrealizedCasts::DEFINITION,
+    StripDebugInfo::DEFINITION,
     SymbolDce::DEFINITION,
+    ViewOpGraph::DEFINITION,
 ];
 
 /// Runs `work` on each op inside `root` that is isolated from above, in parallel and innermost first, and then

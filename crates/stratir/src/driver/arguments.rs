@@ -5,14 +5,12 @@ use std::path::Path;
 
 use clap::Command;
 
+use super::upstream;
 use crate::{Context, Diagnostic, Page, Result, registered_passes};
 
 /// The names that the binary may be linked as, and the command that each is.
 const LINKS: [(&str, &str); 4] =
     [("mlir-opt", "opt"), ("mlir-translate", "translate"), ("mlir-runner", "run"), ("mlir-lsp-server", "lsp")];
-
-/// The passes of `mlir-opt` 22, one to a line, so that one that is missing here is not taken for a typo.
-const UPSTREAM_PASSES: &str = include_str!("upstream_passes.txt");
 
 /// The words for clap, and the pass flags as pipeline text, in order.
 pub(super) fn normalise(
@@ -57,17 +55,13 @@ pub(super) fn normalise(
             let has_value = text.len() == 1 && by_letter.is_some_and(takes_next);
             words.push(word);
             words.extend(has_value.then(|| rest.next()).flatten());
-        } else if command.get_name() == "opt" && UPSTREAM_PASSES.lines().any(|pass| pass == name) {
-            return Err(Diagnostic::error(format!(
-                "`--{name}` is a pass of upstream MLIR that this tool does not have"
-            ))
-            .help("`--list-passes` lists those that it has"));
         } else {
             let what = if command.get_name() == "opt" { "flag or pass" } else { "flag" };
             let known: Vec<_> = flags().chain(pass_names()).map(|known| format!("--{known}")).collect();
             let error = Diagnostic::error(format!("unknown {what} `--{name}`"))
                 .suggest(&format!("--{name}"), known.iter().map(String::as_str));
             let error = error.help(format!("`stratir {} --help` lists them all", command.get_name()));
+            let error = upstream::explain(context, error);
             return Err(if command.get_name() == "opt" {
                 stratir_migrate::explain_pass(context, error)
             } else {

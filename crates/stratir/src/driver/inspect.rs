@@ -42,8 +42,9 @@ impl Listings {
     }
 }
 
-/// Checks that the custom and the generic form both read back as the same IR, which the generic form shows in full.
-pub(super) fn verify_roundtrip(context: &Context, ir: &Ir) -> Result<()> {
+/// Checks that the custom form, the generic form and bytecode all read back as the same IR, which the generic form shows in full.
+pub(super) fn verify_roundtrip(ir: &Ir) -> Result<()> {
+    let context: &Context = ir;
     let print = |ir: &Ir, generic| {
         let (mut options, mut text) = (PrintOptions::default(), Vec::new());
         options.generic = generic;
@@ -60,5 +61,7 @@ pub(super) fn verify_roundtrip(context: &Context, ir: &Ir) -> Result<()> {
             return Err(Diagnostic::error(format!("the {form} form of the input reads back as different IR")));
         }
     }
+    let again = crate::bytecode::read(context, "<bytecode>", &crate::bytecode::write(ir))?;
+    crate::ensure!(print(&again, true)? == original, "the bytecode of the input reads back as different IR");
     Ok(())
 }

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use clap::{ArgAction, Args};
 
 use super::program::Program;
+use super::upstream;
 use crate::{Context, Diagnostic, Ir, Result, Source, bytecode};
 
 pub(super) struct Streams<'a> {
@@ -125,12 +126,6 @@ impl Input {
     pub fn stem(&self) -> Option<&OsStr> {
         self.file.file_stem().filter(|_| self.file != Path::new("-"))
     }
-
-    /// Reads, parses and verifies the file.
-    pub fn load(&self, context: &Context) -> Result<Ir> {
-        let source = self.read(context)?;
-        parse(context, &source, 0..source.text().len())
-    }
 }
 
 /// A file of MLIR. As a source, bytecode has no text.
@@ -157,9 +152,9 @@ impl Deref for Contents {
 /// Parses and verifies a part of a text, or all of some bytecode.
 pub(super) fn parse(context: &Context, source: &Contents, part: Range<usize>) -> Result<Ir> {
     if let Some(bytes) = &source.bytecode {
-        return bytecode::read(context, source.name(), bytes);
+        return bytecode::read(context, source.name(), bytes).map_err(|error| upstream::explain(context, error));
     }
-    let explain = |error| stratir_migrate::explain_syntax(context, source, error);
+    let explain = |error| upstream::explain(context, stratir_migrate::explain_syntax(context, source, error));
     let ir = Ir::parse_unverified(context, source, part).map_err(explain)?;
     ir.verify().map(|()| ir)
 }
@@ -212,21 +207,29 @@ impl Output {
 
     /// A reader that has gone away, as `head` does, is no error.
     pub fn write(&self, streams: &mut Streams, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-        let buffered = |out: &mut dyn Write| {
-            let mut out = BufWriter::with_capacity(1 << 14, out);
-            write(&mut out).and_then(|()| out.flush())
-        };
-        match if self.is_standard() { buffered(streams.out) } else { replace_file(&self.path, buffered) } {
-            Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-                let name = if self.is_standard() {
-                    "standard output".to_owned()
-                } else {
-                    format!("`{}`", self.path.display())
-                };
-                Err(Diagnostic::error(format!("cannot write to {name}: {error}")))
-            }
-            _ => Ok(()),
+        if self.is_standard() {
+            explain("standard output", buffered(streams.out, write))
+        } else {
+            write_file(&self.path, write)
         }
+    }
+}
+
+pub(super) fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    explain(&format!("`{}`", path.display()), replace_file(path, |out| buffered(out, write)))
+}
+
+fn buffered(out: &mut dyn Write, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 14, out);
+    write(&mut out).and_then(|()| out.flush())
+}
+
+fn explain(target: &str, outcome: io::Result<()>) -> Result<()> {
+    match outcome {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Diagnostic::error(format!("cannot write to {target}: {error}")))
+        }
+        _ => Ok(()),
     }
 }
 

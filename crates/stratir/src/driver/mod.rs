@@ -11,15 +11,21 @@ mod migrate;
 mod new;
 mod npy;
 mod opt;
+mod parts;
+mod printing;
 mod program;
 mod progress;
+mod reproducer;
 mod run;
+mod timing;
 mod translate;
+mod upstream;
 mod watch;
 
 use std::ffi::OsString;
 use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
+use std::sync::mpsc;
 
 use clap::{CommandFactory, FromArgMatches, Parser};
 
@@ -99,17 +105,25 @@ impl Driver {
     }
 
     fn dispatch(self, words: Vec<OsString>, streams: &mut Streams) -> u8 {
-        let (status, errors) = match self.interpret(words, streams) {
+        let (context, (to_log, log)) = ((self.new_context)(), mpsc::channel::<String>());
+        if self.exits {
+            context.set_log(|text| _ = anstream::stderr().write_all(text.as_bytes()));
+        } else {
+            // The caller's stream can neither be shared with other threads nor outlive this call.
+            context.set_log(move |text| _ = to_log.send(anstream::adapter::strip_str(text).to_string()));
+        }
+        let (status, errors) = match self.interpret(context, words, streams) {
             Ok(status) => (status, Vec::new()),
             Err(Failure::Input(errors)) => (1, errors),
             Err(Failure::Usage(error)) => (2, vec![error]),
         };
+        log.try_iter().for_each(|text| _ = streams.errors.write_all(text.as_bytes()));
         errors.iter().for_each(|error| streams.report(error));
         status
     }
 
-    fn interpret(self, words: Vec<OsString>, streams: &mut Streams) -> Result<u8, Failure> {
-        let (context, grammar) = ((self.new_context)(), Command::command());
+    fn interpret(self, context: Context, words: Vec<OsString>, streams: &mut Streams) -> Result<u8, Failure> {
+        let grammar = Command::command();
         let (words, passes) = arguments::normalise(words, &grammar, &context).map_err(Failure::Usage)?;
         let grammar = grammar.mut_subcommands(|command| arguments::describe_passes(command, &words, &context));
         match grammar.try_get_matches_from(words).and_then(|matches| Command::from_arg_matches(&matches)) {

@@ -1,19 +1,17 @@
 //! `stratir opt`
 
-use std::ops::Range;
-
 use clap::Args;
 use stratir_migrate::{explain_pass, without_pointer_options};
 
-use super::expectations::check_expectations;
 use super::inspect::{Listings, verify_roundtrip};
 use super::io::{Input, Output, Streams, Switch, parse};
-use super::watch::Watch;
-use super::{Driver, Failure};
-use crate::text::PrintOptions;
+use super::parts::{MARKER, Parts};
+use super::printing::Printing;
+use super::reproducer::Reproducer;
+use super::timing::Timing;
+use super::watch::{Dumps, Watch};
+use super::{Driver, Failure, upstream};
 use crate::{Context, Diagnostic, Ir, Pipeline, Result};
-
-const SPLIT_MARKER: &str = "// -----";
 
 #[derive(Args)]
 #[command(args_override_self = true)]
@@ -25,37 +23,31 @@ pub(super) struct Opt {
     /// The passes to run, such as `builtin.module(func.func(cse),symbol-dce)`
     #[arg(long, short = 'p', value_name = "PIPELINE")]
     pass_pipeline: Option<String>,
-    /// Treat the parts between `// -----` lines as files of their own
-    #[arg(long, switch = false)]
-    split_input_file: bool,
-    /// Succeed only if the errors are those that `expected-error {{text}}` comments announce
-    #[arg(long, switch = false)]
-    verify_diagnostics: bool,
     /// Verify the IR after each pass, and not only after the last
     #[arg(long, switch = true)]
     verify_each: bool,
     /// Write MLIR bytecode in place of text
     #[arg(long, switch = false)]
     emit_bytecode: bool,
-    /// Check that the input, printed and read again, is the same IR
+    /// Check that the input, written as text or bytecode and read again, is the same IR
     #[arg(long, switch = false)]
     verify_roundtrip: bool,
     /// Print the pipeline to standard error before it runs
     #[arg(long, switch = false)]
     dump_pass_pipeline: bool,
+    /// Print the time that parsing, each pass and printing take
+    #[arg(long, switch = false)]
+    mlir_timing: bool,
     #[command(flatten)]
     listings: Listings,
     #[command(flatten)]
+    parts: Parts,
+    #[command(flatten)]
+    printing: Printing,
+    #[command(flatten)]
     watch: Watch,
-    /// Print every op in the generic form
-    #[arg(long, switch = false)]
-    mlir_print_op_generic: bool,
-    /// Print the location of every op
-    #[arg(long, switch = false)]
-    mlir_print_debuginfo: bool,
-    /// Print attributes and types in place, with no aliases
-    #[arg(long, switch = false)]
-    mlir_print_local_scope: bool,
+    #[command(flatten)]
+    reproducer: Reproducer,
 }
 
 impl Opt {
@@ -69,49 +61,33 @@ impl Opt {
         if self.listings.are_wanted() {
             return Ok(Output::standard().write(streams, |out| self.listings.write(&context, out))?);
         }
-        let pipeline =
-            self.pipeline(&context, passes).map_err(|error| Failure::Usage(explain_pass(&context, error)))?;
-        if self.dump_pass_pipeline {
-            _ = writeln!(streams.errors, "{pipeline}");
-        }
-        let source = self.input.read(&context)?;
-        let (mut results, mut errors) = (Vec::new(), Vec::new());
-        for part in
-            if self.split_input_file { parts(source.text()) } else { std::iter::once(0..source.text().len()).collect() }
-        {
-            let (ir, error) = parse(&context, &source, part.clone())
-                .and_then(|ir| self.transform(&context, ir, &pipeline, streams))
-                .map_or_else(|error| (None, Some(error)), |ir| (Some(ir), None));
-            errors.extend(if self.verify_diagnostics {
-                check_expectations(&context, &source, part, error)
-            } else {
-                error.into_iter().collect()
-            });
-            results.push(ir);
-        }
-        if errors.is_empty() || self.output.is_standard() {
-            let options = self.print_options();
-            self.output.write(streams, |out| {
-                results.iter().enumerate().try_for_each(|(index, ir)| {
-                    if index > 0 {
-                        writeln!(out, "{SPLIT_MARKER}")?;
-                    }
-                    if self.emit_bytecode {
-                        return ir.iter().try_for_each(|ir| out.write_all(&crate::bytecode::write(ir)));
-                    }
-                    ir.iter().try_for_each(|ir| ir.print(&options, out).and_then(|()| writeln!(out)))
-                })
-            })?;
-        }
-        driver.discard((results, context));
-        if errors.is_empty() { Ok(()) } else { Err(Failure::Input(errors)) }
+        let explain = |error| Failure::Usage(upstream::explain(&context, explain_pass(&context, error)));
+        let pipeline = self.pipeline(&context, passes).map_err(explain)?;
+        let (timing, options) = (Timing::new(self.mlir_timing), self.printing.options());
+        let source = timing.measure("Parser", || self.input.read(&context))?;
+        self.watch.configure(&context);
+        let make = |part| {
+            let mut ir = timing.measure("Parser", || parse(&context, &source, part))?;
+            self.transform(&mut ir, &pipeline, &timing).map(|()| ir)
+        };
+        let results = self.parts.process((&context, &source), (&self.output, streams), MARKER, make, |ir, out| {
+            timing.measure("Output", || match self.emit_bytecode {
+                true => out.write_all(&crate::bytecode::write(ir)),
+                false => ir.print(&options, out).and_then(|()| writeln!(out)),
+            })
+        });
+        timing.report().inspect(|report| context.log(report));
+        driver.discard((results?, context));
+        Ok(())
     }
 
     fn pipeline(&self, context: &Context, passes: &[String]) -> Result<Pipeline> {
+        self.watch.check_names(context)?;
+        if !passes.is_empty() && (self.pass_pipeline.is_some() || self.reproducer.run_reproducer) {
+            let other = if self.pass_pipeline.is_some() { "--pass-pipeline" } else { "--run-reproducer" };
+            return Err(Diagnostic::error(format!("give either `{other}` or flags for passes, not both")));
+        }
         let mut pipeline = match &self.pass_pipeline {
-            Some(_) if !passes.is_empty() => {
-                return Err(Diagnostic::error("give either `--pass-pipeline` or flags for passes, not both"));
-            }
             Some(text) => Pipeline::parse(context, &without_pointer_options(text)?)?,
             None => Pipeline::new(),
         };
@@ -120,32 +96,17 @@ impl Opt {
         Ok(pipeline)
     }
 
-    fn transform(&self, context: &Context, mut ir: Ir, pipeline: &Pipeline, streams: &mut Streams) -> Result<Ir> {
+    fn transform(&self, ir: &mut Ir, pipeline: &Pipeline, timing: &Timing) -> Result<()> {
         if self.verify_roundtrip {
-            verify_roundtrip(context, &ir)?;
+            verify_roundtrip(ir)?;
         }
-        self.watch.run(context, pipeline, &mut ir, &self.print_options(), streams).map(|()| ir)
-    }
-
-    fn print_options(&self) -> PrintOptions {
-        let mut options = PrintOptions::default();
-        options.generic = self.mlir_print_op_generic;
-        options.locations = self.mlir_print_debuginfo;
-        options.local_scope = self.mlir_print_local_scope;
-        options.assume_verified = true;
-        options
-    }
-}
-
-/// The ranges between the lines that hold just the marker.
-fn parts(text: &str) -> Vec<Range<usize>> {
-    let (mut parts, mut start, mut end) = (Vec::new(), 0, 0);
-    for line in text.split_inclusive(['\n', '\r']) {
-        if line.trim() == SPLIT_MARKER {
-            parts.push(std::mem::replace(&mut start, end + line.len())..end);
+        let stored = self.reproducer.run_reproducer.then(|| Reproducer::take_pipeline(ir)).transpose();
+        let stored = stored.map_err(|error| upstream::explain(ir, error))?;
+        let pipeline = stored.as_ref().unwrap_or(pipeline);
+        if self.dump_pass_pipeline {
+            ir.log(&format!("{pipeline:#}\n"));
         }
-        end += line.len();
+        let dumps = Dumps { flags: &self.watch, options: &self.printing.options(), inner: timing };
+        self.reproducer.run(pipeline, self.verify_each, ir, &dumps)
     }
-    parts.push(start..end);
-    parts
 }

@@ -1,10 +1,13 @@
 //! `stratir translate`
 
+use std::io::Write;
+
 use clap::{ArgGroup, Args};
 
-use super::io::{Input, Output, Streams, Switch};
+use super::io::{Input, Output, Streams, Switch, parse};
+use super::parts::Parts;
+use super::printing::Printing;
 use super::{Driver, Failure};
-use crate::text::PrintOptions;
 use crate::{Context, Ir, Result};
 
 #[derive(Args)]
@@ -15,21 +18,23 @@ pub(super) struct Translate {
     #[command(flatten)]
     output: Output,
     /// Write a module of the LLVM dialect as LLVM IR text
-    #[arg(long, group = "translation")]
+    #[arg(long, group = "translation", conflicts_with = "Printing")]
     mlir_to_llvmir: bool,
     /// Write LLVM IR that LLVM 14 can read, with typed pointers
     #[arg(long, switch = false, conflicts_with_all = ["import_llvm", "import_onnx"])]
     typed_pointers: bool,
     /// Read LLVM IR, as text or bitcode, and write it as a module of the LLVM dialect
-    #[arg(long, group = "translation")]
+    #[arg(long, group = "translation", conflicts_with = "Parts")]
     import_llvm: bool,
     /// Read an ONNX model, and write it as a function of the onnx dialect
-    #[arg(long, group = "translation")]
+    #[arg(long, group = "translation", conflicts_with = "Parts")]
     import_onnx: bool,
     #[command(flatten)]
     import: Import,
     #[command(flatten)]
-    print: Print,
+    parts: Parts,
+    #[command(flatten)]
+    printing: Printing,
 }
 
 #[derive(Args)]
@@ -46,34 +51,23 @@ struct Import {
     drop_di_composite_type_elements: bool,
 }
 
-#[derive(Args)]
-#[command(next_help_heading = "With --import-llvm or --import-onnx")]
-struct Print {
-    /// Print every op in the generic form
-    #[arg(long, switch = false, conflicts_with = "mlir_to_llvmir")]
-    mlir_print_op_generic: bool,
-    /// Print the location of every op
-    #[arg(long, switch = false, conflicts_with = "mlir_to_llvmir")]
-    mlir_print_debuginfo: bool,
-    /// Print attributes and types in place, with no aliases
-    #[arg(long, switch = false, conflicts_with = "mlir_to_llvmir")]
-    mlir_print_local_scope: bool,
-}
-
 impl Translate {
     pub fn execute(self, driver: Driver, context: Context, streams: &mut Streams) -> Result<(), Failure> {
         if !self.mlir_to_llvmir {
             let ir = if self.import_onnx { self.input.import_onnx(&context)? } else { self.import(&context, streams)? };
-            self.print(&ir, streams)?;
+            self.output.write(streams, |out| ir.print(&self.printing.options(), out))?;
             driver.discard((ir, context));
             return Ok(());
         }
-        let ir = self.input.load(&context)?;
-        let mut options = stratir_llvm::export::Options::default();
+        let (source, mut options) = (self.input.read(&context)?, stratir_llvm::export::Options::default());
         options.typed_pointers = self.typed_pointers;
-        let text = stratir_llvm::export::to_llvm_ir_with(&ir, &options)?;
-        self.output.write(streams, |out| out.write_all(text.as_bytes()))?;
-        driver.discard((ir, context));
+        let export = |part| {
+            let ir = parse(&context, &source, part)?;
+            stratir_llvm::export::to_llvm_ir_with(&ir, &options).map(|text| (text, ir))
+        };
+        let write = |(text, _): &(String, Ir), out: &mut dyn Write| out.write_all(text.as_bytes());
+        let results = self.parts.process((&context, &source), (&self.output, streams), "", export, write)?;
+        driver.discard((results, context));
         Ok(())
     }
 
@@ -85,14 +79,5 @@ impl Translate {
         let imported = stratir_llvm::import::from_llvm_ir(context, &self.input.read_llvm_ir(context)?, &options)?;
         imported.warnings.iter().for_each(|warning| streams.report(warning));
         Ok(imported.ir)
-    }
-
-    fn print(&self, ir: &Ir, streams: &mut Streams) -> Result<()> {
-        let mut print = PrintOptions::default();
-        print.generic = self.print.mlir_print_op_generic;
-        print.locations = self.print.mlir_print_debuginfo;
-        print.local_scope = self.print.mlir_print_local_scope;
-        print.assume_verified = true;
-        self.output.write(streams, |out| ir.print(&print, out))
     }
 }

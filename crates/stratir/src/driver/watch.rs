@@ -1,127 +1,138 @@
-//! The flags of `stratir opt` that show what each pass does. They run the pipeline a pass at a time over the whole
-//! module, so the output is the same on any number of threads.
-
-use std::io::Write;
-use std::time::Instant;
+//! The flags of `stratir opt` that show what each pass does.
 
 use clap::Args;
+use stratir_transform::{Observer, PassRun};
 
-use super::io::{Streams, Switch};
+use super::io::Switch;
+use super::upstream;
 use crate::text::PrintOptions;
-use crate::{Context, Ir, Pipeline, Result};
+use crate::{Context, Diagnostic, Ir, Op, Result, registered_passes};
 
 #[derive(Args, Default, PartialEq)]
+#[command(next_help_heading = "Watching passes")]
 pub(super) struct Watch {
-    /// Print the module before these passes
+    /// Print what these passes run on, before they do
     #[arg(long, value_name = "PASSES", value_delimiter = ',')]
     mlir_print_ir_before: Vec<String>,
-    /// Print the module after these passes
+    /// Print what these passes run on, after they have
     #[arg(long, value_name = "PASSES", value_delimiter = ',')]
     mlir_print_ir_after: Vec<String>,
-    /// Print the module before each pass
+    /// Print the IR before each pass
     #[arg(long, switch = false)]
     mlir_print_ir_before_all: bool,
-    /// Print the module after each pass
+    /// Print the IR after each pass
     #[arg(long, switch = false)]
     mlir_print_ir_after_all: bool,
     /// Of the dumps after passes, keep only those that show a change
     #[arg(long, switch = false)]
     mlir_print_ir_after_change: bool,
-    /// Print the module after a pass that fails
+    /// Print the IR after a pass that fails
     #[arg(long, switch = false)]
     mlir_print_ir_after_failure: bool,
+    /// Dump the whole module, also around a pass that runs on one function
+    #[arg(long, switch = false)]
+    mlir_print_ir_module_scope: bool,
     /// Print each pass's change as a diff
     #[arg(long, switch = false)]
     print_ir_diff: bool,
-    /// Print the time that each pass takes
+    /// Print each pattern that fires or declines, and each fold
     #[arg(long, switch = false)]
-    mlir_timing: bool,
+    trace_patterns: bool,
 }
 
 impl Watch {
-    pub fn run(
-        &self,
-        context: &Context,
-        pipeline: &Pipeline,
-        ir: &mut Ir,
-        options: &PrintOptions,
-        streams: &mut Streams,
-    ) -> Result<()> {
-        if *self == Self::default() {
-            return pipeline.run(ir);
+    /// What is shown comes in the order of the functions, so there is only one thread.
+    pub fn configure(&self, context: &Context) {
+        context.set_traces_patterns(self.trace_patterns);
+        context.set_threading(context.threading() && *self == Self::default());
+    }
+
+    pub fn check_names(&self, context: &Context) -> Result<()> {
+        let known = || registered_passes(context).map(|pass| pass.name());
+        let mut names = self.mlir_print_ir_before.iter().chain(&self.mlir_print_ir_after);
+        match names.find(|name| known().all(|known| known != *name)) {
+            Some(name) => Err(Diagnostic::error(format!("unknown pass `{name}`")).suggest(name, known())),
+            None => Ok(()),
         }
-        let text = |ir: &Ir, valid| {
-            let (mut options, mut text) = (options.clone(), Vec::new());
-            options.assume_verified = valid;
-            _ = ir.print(&options, &mut text);
-            String::from_utf8_lossy(&text).into_owned()
-        };
-        let (steps, mut times) = (steps(&pipeline.to_string()), String::new());
-        for (name, step) in &steps {
-            let dumps_after = self.mlir_print_ir_after_all || self.mlir_print_ir_after.contains(name);
-            if self.mlir_print_ir_before_all || self.mlir_print_ir_before.contains(name) {
-                _ = writeln!(streams.errors, "// -----// IR Dump Before ({name}) //----- //\n{}", text(ir, true));
+    }
+}
+
+/// Writes the dumps around `inner`.
+pub(super) struct Dumps<'a> {
+    pub flags: &'a Watch,
+    pub options: &'a PrintOptions,
+    pub inner: &'a dyn Observer,
+}
+
+impl Observer for Dumps<'_> {
+    fn around(&self, pass: &PassRun, ir: &mut Ir) -> Result<()> {
+        let (flags, op) = (self.flags, pass.op());
+        let names = |list: &[String]| list.iter().any(|name| name == pass.definition().name());
+        let show = |ir: &Ir, what, text: &str| ir.log(&format!("{}{text}\n", self.header(what, "", pass, ir)));
+        if flags.mlir_print_ir_before_all || names(&flags.mlir_print_ir_before) {
+            show(ir, "IR Dump Before", &self.text(op, ir));
+        }
+        if flags.trace_patterns {
+            ir.log(&self.header("Patterns of", "", pass, ir));
+        }
+        let dumps_after = flags.mlir_print_ir_after_all || names(&flags.mlir_print_ir_after);
+        let compares = flags.print_ir_diff || dumps_after && flags.mlir_print_ir_after_change;
+        let before = compares.then(|| self.text(op, ir));
+        let outcome = self.inner.around(pass, ir);
+        if !op.is_live(ir) {
+            return outcome;
+        }
+        if outcome.is_err() {
+            if dumps_after || flags.mlir_print_ir_after_failure {
+                ir.log(&format!("{}{}\n", self.header("IR Dump After", " Failed", pass, ir), self.text(op, ir)));
             }
-            let before = (self.print_ir_diff || self.mlir_print_ir_after_change).then(|| text(ir, true));
-            let (step, start) = (Pipeline::parse(context, step)?, Instant::now());
-            let outcome = step.run(ir);
-            times += &format!("  {:9.4}  {name}\n", start.elapsed().as_secs_f64());
-            if outcome.is_err() && (dumps_after || self.mlir_print_ir_after_failure) {
-                _ = writeln!(
-                    streams.errors,
-                    "// -----// IR Dump After Failed ({name}) //----- //\n{}",
-                    text(ir, false)
-                );
-            }
-            outcome?;
-            if !dumps_after && !self.print_ir_diff {
-                continue;
-            }
-            let after = text(ir, true);
+        } else if dumps_after || compares {
+            let after = self.text(op, ir);
             let changed = before.filter(|before| *before != after);
-            if dumps_after && (changed.is_some() || !self.mlir_print_ir_after_change) {
-                _ = writeln!(streams.errors, "// -----// IR Dump After ({name}) //----- //\n{after}");
+            if dumps_after && (changed.is_some() || !flags.mlir_print_ir_after_change) {
+                show(ir, "IR Dump After", &after);
             }
-            if let Some(before) = changed.filter(|_| self.print_ir_diff) {
-                _ = writeln!(streams.errors, "// -----// IR Diff ({name}) //----- //");
-                write_diff(&before, &after, streams.coloured, streams.errors);
+            if let Some(before) = changed.filter(|_| flags.print_ir_diff) {
+                show(ir, "IR Diff of", &coloured_diff(&before, &after));
             }
         }
-        if self.mlir_timing {
-            _ = write!(streams.errors, "... Execution time report ...\n    Seconds  Name\n{times}");
-        }
-        Ok(())
+        outcome
+    }
+
+    fn needs_whole_ir(&self) -> bool {
+        self.flags.mlir_print_ir_module_scope || self.inner.needs_whole_ir()
     }
 }
 
-fn write_diff(before: &str, after: &str, coloured: bool, out: &mut dyn Write) {
-    for line in similar::TextDiff::from_lines(before, after).unified_diff().to_string().lines() {
-        _ = match line.as_bytes().first() {
-            Some(b'-') if coloured => writeln!(out, "\x1b[31m{line}\x1b[0m"),
-            Some(b'+') if coloured => writeln!(out, "\x1b[32m{line}\x1b[0m"),
-            _ => writeln!(out, "{line}"),
-        };
+impl Dumps<'_> {
+    fn header(&self, what: &str, outcome: &str, pass: &PassRun, ir: &Ir) -> String {
+        let (op, name) = (pass.op(), pass.definition().name());
+        let symbol = op.symbol_name(ir).map(|name| format!(": @{}", name.as_str(ir))).unwrap_or_default();
+        let names_op = self.flags.mlir_print_ir_module_scope || !what.starts_with("IR Dump") && op != ir.root();
+        let place = if names_op { format!(" ('{}' operation{symbol})", op.name(ir)) } else { String::new() };
+        format!("// -----// {what} {}{outcome} ({name}){place} //----- //\n", upstream::pass_title(name))
+    }
+
+    fn text(&self, op: Op, ir: &Ir) -> String {
+        let mut options = self.options.clone();
+        options.assume_verified = false;
+        if op != ir.root() && !self.flags.mlir_print_ir_module_scope {
+            return format!("{}\n", op.display_with(ir, &options));
+        }
+        let mut text = Vec::new();
+        ir.print(&options, &mut text).expect("writing to a vector cannot fail");
+        format!("{}\n", String::from_utf8_lossy(&text).trim_end())
     }
 }
 
-/// The name of each pass in a printed pipeline, and a pipeline of that pass alone under the same anchors.
-fn steps(pipeline: &str) -> Vec<(String, String)> {
-    let (mut steps, mut anchors, mut start, mut braces) = (Vec::new(), Vec::new(), 0, 0);
-    for (at, mark) in pipeline.char_indices() {
-        match mark {
-            '{' => braces += 1,
-            '}' => braces -= 1,
-            '(' if braces == 0 => anchors.push(&pipeline[std::mem::replace(&mut start, at + 1)..=at]),
-            ',' | ')' if braces == 0 => {
-                let pass = &pipeline[std::mem::replace(&mut start, at + 1)..at];
-                if !pass.is_empty() {
-                    let name = pass.split_once('{').map_or(pass, |(name, _)| name);
-                    steps.push((name.to_owned(), format!("{}{pass}{}", anchors.concat(), ")".repeat(anchors.len()))));
-                }
-                anchors.truncate(anchors.len() - usize::from(mark == ')'));
-            }
-            _ => {}
-        }
-    }
-    steps
+/// The colours are taken out again wherever the log is no terminal.
+fn coloured_diff(before: &str, after: &str) -> String {
+    let diff = similar::TextDiff::from_lines(before, after).unified_diff().to_string();
+    let paint = |line: &str| match line.as_bytes().first() {
+        Some(b'-') => format!("\x1b[31m{line}\x1b[0m\n"),
+        Some(b'+') => format!("\x1b[32m{line}\x1b[0m\n"),
+        Some(b'@') => format!("\x1b[36m{line}\x1b[0m\n"),
+        _ => format!("{line}\n"),
+    };
+    diff.lines().map(paint).collect()
 }
