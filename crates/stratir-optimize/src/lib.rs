@@ -14,21 +14,6 @@ use stratir::prelude::*;
 
 /// Holds the optimiser's passes, which the dialects that they work on know nothing of.
 #[dialect("optimizer", passes(
-    // dataflow and motion
-    alias::AffineFoldMemRefAliasOps,
-    alias::FoldMemRefAliasOps,
-    motion::ControlFlowSink,
-    motion::LoopInvariantCodeMotion,
-    motion::SymbolPrivatize,
-    dataflow::ArithUnsignedWhenEquivalent,
-    dataflow::IntRangeOptimizations,
-    dataflow::Sccp,
-
-    // slots
-    slots::Mem2Reg,
-    slots::Sroa,
-
-    // affine
     affine::AffineLoopFusion,
     affine::AffineLoopInvariantCodeMotion,
     affine::AffineLoopNormalize,
@@ -37,12 +22,20 @@ use stratir::prelude::*;
     affine::AffineParallelize,
     affine::AffineScalarReplacement,
     affine::AffineSimplifyStructures,
-
-    // loops
+    alias::AffineFoldMemRefAliasOps,
+    alias::FoldMemRefAliasOps,
+    dataflow::ArithUnsignedWhenEquivalent,
+    dataflow::IntRangeOptimizations,
+    dataflow::Sccp,
     loops::ScfForLoopCanonicalization,
     loops::ScfForLoopPeeling,
     loops::ScfForToWhile,
     loops::ScfParallelLoopTiling,
+    motion::ControlFlowSink,
+    motion::LoopInvariantCodeMotion,
+    motion::SymbolPrivatize,
+    slots::Mem2Reg,
+    slots::Sroa,
 ))]
 struct Optimizer;
 

@@ -42,6 +42,7 @@ const PASSES: &[&str] = &[
     "scf-parallel-loop-tiling{parallel-loop-tile-sizes=4 no-min-max-bounds}",
     "lower-affine,convert-scf-to-cf,canonicalize{region-simplify=aggressive}",
     "lower-affine,canonicalize",
+    "lower-affine,convert-scf-to-cf,arith-expand,convert-to-llvm,inline,sroa,mem2reg,sccp,canonicalize",
     "lower-affine,convert-scf-to-cf,canonicalize,cse",
 ];
 
