@@ -8,7 +8,9 @@ use crate::read::Tables;
 use crate::wire::{Input, Output};
 use crate::write::Entries;
 
-/// Where an unregistered op keeps its properties, as one attribute.
+/// Where an unregistered op keeps its name.
+pub const NAME: Field = Field::Property(0);
+/// Where it keeps its properties, as one attribute.
 pub const OPAQUE: Field = Field::Property(1);
 
 /// The dialects whose ops upstream knows. Those of others are written as unregistered, which any reader can take.

@@ -36,6 +36,7 @@ impl<'a> Input<'a> {
         if holds { Ok(()) } else { Err(self.damaged(otherwise)) }
     }
 
+    #[inline]
     pub fn finish(&self) -> Result<()> {
         self.require(self.rest.is_empty(), "bytes are left over")
     }
@@ -48,22 +49,39 @@ impl<'a> Input<'a> {
         Ok(Self { rest: taken, end: self.offset() })
     }
 
+    /// A range of what is left, which must be that long.
     #[inline]
-    pub fn byte(&mut self) -> Result<u8> {
-        Ok(self.take(1)?.rest[0])
+    pub fn part(&self, range: std::ops::Range<usize>) -> Self {
+        Self { end: self.offset() + range.end, rest: &self.rest[range] }
     }
 
-    #[inline]
+    #[inline(always)]
+    pub fn byte(&mut self) -> Result<u8> {
+        self.rest.split_off_first().copied().ok_or_else(|| self.damaged("the data is cut short"))
+    }
+
+    #[inline(always)]
     pub fn number(&mut self) -> Result<u64> {
-        let first = self.byte()?;
-        if first & 1 == 1 {
-            return Ok(u64::from(first >> 1));
+        match self.rest.first_chunk().map(|bytes| u64::from_le_bytes(*bytes)) {
+            Some(word) if word as u8 != 0 => {
+                let size = word.trailing_zeros() + 1;
+                self.rest = &self.rest[size as usize..];
+                Ok(word << (64 - 8 * size) >> (64 - 7 * size))
+            }
+            _ => self.last_number(),
         }
+    }
+
+    /// One that may be too near the end, or too large, to be read as a word.
+    #[inline(never)]
+    fn last_number(&mut self) -> Result<u64> {
+        let first = self.byte()?;
         let more = first.trailing_zeros();
         let high = self.take(more.into())?.rest.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte));
         Ok(if first == 0 { high } else { (high << 8 | u64::from(first)) >> (more + 1) })
     }
 
+    #[inline]
     pub fn narrow<T: TryFrom<u64>>(&mut self) -> Result<T> {
         self.number()?.try_into().map_err(|_| self.damaged("a number is out of range"))
     }
@@ -153,6 +171,7 @@ impl Output {
         self.0.push(byte);
     }
 
+    #[inline]
     pub fn bytes(&mut self, bytes: &[u8]) {
         self.0.extend_from_slice(bytes);
     }
@@ -161,7 +180,11 @@ impl Output {
     pub fn number(&mut self, number: u64) {
         match (u64::BITS - number.leading_zeros()).div_ceil(7) {
             0 | 1 => self.byte((number as u8) << 1 | 1),
-            size @ 2..=8 => self.bytes(&((number << 1 | 1) << (size - 1)).to_le_bytes()[..size as usize]),
+            size @ 2..=8 => {
+                let end = self.0.len() + size as usize;
+                self.0.extend_from_slice(&((number << 1 | 1) << (size - 1)).to_le_bytes());
+                self.0.truncate(end);
+            }
             _ => {
                 self.byte(0);
                 self.bytes(&number.to_le_bytes());

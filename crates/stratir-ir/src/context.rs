@@ -1,14 +1,13 @@
 //! The context: what all the IR of one compiler shares.
 
-use std::any::Any;
 use std::io::Write;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use foldhash::HashMap;
 
+use crate::attached::Attached;
 use crate::builtin::Builtin;
-use crate::definition::AttachedInterface;
 use crate::intern::Interner;
 use crate::source::SourceMap;
 use crate::{AttributeKind, Dialect, DialectDefinition, Op, OpDefinition, OpKind, TypeKind};
@@ -27,7 +26,7 @@ pub(crate) struct Shared {
     pub sources: SourceMap,
     pub next_distinct: AtomicU64,
     dialects: boxcar::Vec<Registered>,
-    attached: boxcar::Vec<AttachedInterface>,
+    pub attached: Attached,
     allows_unregistered: AtomicBool,
     threading: AtomicBool,
     traces_patterns: AtomicBool,
@@ -50,7 +49,7 @@ impl Context {
             sources: SourceMap::default(),
             next_distinct: AtomicU64::new(0),
             dialects: boxcar::Vec::new(),
-            attached: boxcar::Vec::new(),
+            attached: Attached::new(),
             allows_unregistered: AtomicBool::new(false),
             threading: AtomicBool::new(true),
             traces_patterns: AtomicBool::new(false),
@@ -101,14 +100,7 @@ impl Context {
     /// ```
     pub fn attach<O: OpKind, I: ?Sized + 'static>(&self, view: fn(O) -> Box<I>) {
         let view: Box<dyn Fn(Op) -> Box<I> + Send + Sync> = Box::new(move |op| view(O::wrap(op)));
-        if self.attached(O::definition()).any(|old| old.is::<Box<dyn Fn(Op) -> Box<I> + Send + Sync>>()) {
-            return;
-        }
-        self.0.attached.push(AttachedInterface { op: O::definition(), view: Box::new(view) });
-    }
-
-    pub(crate) fn attached(&self, op: &OpDefinition) -> impl Iterator<Item = &(dyn Any + Send + Sync)> {
-        self.0.attached.iter().filter(move |(_, entry)| entry.op == op).map(|(_, entry)| &*entry.view)
+        self.0.attached.add(O::definition(), view);
     }
 
     /// Whether ops, types and attributes of unknown dialects are accepted. They are not at first.

@@ -155,7 +155,7 @@ impl Place {
         };
         let LocationKind::File(range) = position.kind(context) else { return None };
         let (file, (line, column)) = (range.file.as_str(context), range.start);
-        let source = position.in_source(context).map(|(source, _)| source).or_else(|| context.0.sources.named(file));
+        let source = position.source(context).or_else(|| context.0.sources.named(file));
         let text = source.and_then(|source| {
             let text = &source.text()[source.line(line)?];
             let at = text.floor_char_boundary(column.saturating_sub(1) as usize);

@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+use crate::storage::SlotMap;
 use crate::traits::GraphRegions;
 use crate::{Block, Ir, Op, Region, Value};
 
@@ -10,7 +11,7 @@ use crate::{Block, Ir, Op, Region, Value};
 /// Built by the semi-NCA algorithm, in nearly linear time and without recursion; queries are O(1).
 pub struct DominatorTree {
     /// Depth-first numbers, which index the rest.
-    numbers: HashMap<Block, usize>,
+    numbers: SlotMap<Block, usize>,
     blocks: Vec<Block>,
     parents: Vec<usize>,
     /// The position of each block in a pre-order of the tree, and the size of its subtree.
@@ -20,10 +21,11 @@ pub struct DominatorTree {
 impl DominatorTree {
     /// The tree of `region` as it is now.
     pub fn new(ir: &Ir, region: Region) -> Self {
-        let (mut numbers, mut blocks, mut parents) = (HashMap::default(), Vec::new(), Vec::new());
+        let (mut numbers, mut blocks, mut parents) = (SlotMap::default(), Vec::new(), Vec::new());
         let mut pending: Vec<_> = region.entry(ir).map(|entry| (entry, 0)).into_iter().collect();
         while let Some((block, parent)) = pending.pop() {
-            if *numbers.entry(block).or_insert(blocks.len()) == blocks.len() {
+            if !numbers.contains(block) {
+                numbers.insert(block, blocks.len());
                 pending.extend(block.successors(ir).into_iter().rev().map(|next| (next, blocks.len())));
                 blocks.push(block);
                 parents.push(parent);
@@ -34,7 +36,7 @@ impl DominatorTree {
         let (mut semi, mut label): (Vec<_>, Vec<_>) = ((0..count).collect(), (0..count).collect());
         let (mut ancestor, mut path) = (parents.clone(), Vec::new());
         for node in (1..count).rev() {
-            for &predecessor in blocks[node].predecessors(ir).filter_map(|block| numbers.get(&block)) {
+            for &predecessor in blocks[node].predecessors(ir).filter_map(|block| numbers.get(block)) {
                 let mut at = predecessor;
                 while at > node && ancestor[at] > node {
                     path.push(at);
@@ -68,19 +70,20 @@ impl DominatorTree {
 
     /// Whether a path leads from the entry block to `block`.
     pub fn is_reachable(&self, block: Block) -> bool {
-        self.numbers.contains_key(&block)
+        self.numbers.contains(block)
     }
 
     /// The nearest block that dominates `block` and is not itself.
     pub fn immediate_dominator(&self, block: Block) -> Option<Block> {
-        self.numbers.get(&block).filter(|&&node| node > 0).map(|&node| self.blocks[self.parents[node]])
+        self.numbers.get(block).filter(|&&node| node > 0).map(|&node| self.blocks[self.parents[node]])
     }
 
     /// Whether every path to `b` passes `a`. A block dominates itself, and every block dominates one that no path reaches.
+    #[inline]
     pub fn dominates(&self, a: Block, b: Block) -> bool {
-        let Some(&b) = self.numbers.get(&b) else { return true };
+        let Some(&b) = self.numbers.get(b) else { return true };
         let span = |&a: &usize| self.spans[a].0..self.spans[a].0 + self.spans[a].1;
-        self.numbers.get(&a).is_some_and(|a| span(a).contains(&self.spans[b].0))
+        self.numbers.get(a).is_some_and(|a| span(a).contains(&self.spans[b].0))
     }
 
     /// The reachable blocks, each followed at once by all that it dominates.

@@ -81,17 +81,20 @@ impl Op {
     }
 
     /// Whether nothing would notice if the op were erased: it is unused, and at most reads or allocates.
+    #[inline]
     pub fn is_dead(self, ir: &Ir) -> bool {
+        self.is_unused(ir) && !self.has::<Terminator>(ir) && self.only_reads_or_allocates(ir)
+    }
+
+    fn only_reads_or_allocates(self, ir: &Ir) -> bool {
         let mut allocated = SmallVec::<[Value; 2]>::new();
-        self.is_unused(ir)
-            && !self.has::<Terminator>(ir)
-            && self.all_effects(ir, |effect| match (effect.kind, effect.on) {
-                (EffectKind::Read, _) => true,
-                (EffectKind::Allocate, Some(value)) => {
-                    allocated.push(value);
-                    true
-                }
-                (_, on) => on.is_some_and(|value| allocated.contains(&value)),
-            })
+        self.all_effects(ir, |effect| match (effect.kind, effect.on) {
+            (EffectKind::Read, _) => true,
+            (EffectKind::Allocate, Some(value)) => {
+                allocated.push(value);
+                true
+            }
+            (_, on) => on.is_some_and(|value| allocated.contains(&value)),
+        })
     }
 }

@@ -42,6 +42,7 @@ impl Folder<'_> {
     /// A constant of another type than the value's, as in `llvm.mlir.constant(1 : index) : i32`, does not count: a
     /// hook can rely on the widths that its op's types give. A value of a dialect's own type is exempt, since its
     /// dialect says what stands for it, such as an `i32` for the bits of a fixed-point number.
+    #[inline]
     pub fn constant(&self, value: Value) -> Option<Attribute> {
         let assumed = self.assumed.iter().find(|known| known.0 == value).map(|known| known.1);
         let (constant, wanted) = (assumed.or_else(|| value.constant(self.ir))?, value.ty(self));
@@ -72,10 +73,18 @@ pub trait ConstantValue {
 
 impl Value {
     /// The value's constant, if a [`ConstantLike`] op defines it.
+    #[inline]
     #[track_caller]
     pub fn constant(self, ir: &Ir) -> Option<Attribute> {
-        let op = self.defining_op(ir).filter(|op| op.has::<ConstantLike>(ir))?;
-        op.property(ir, "value").or_else(|| Some(op.interface::<dyn ConstantValue>(ir)?.constant_value(ir)))
+        fn value_of(op: Op, ir: &Ir) -> Option<Attribute> {
+            let (arena, data) = ir.op_data(op);
+            let slot = data.definition.properties.iter().position(|property| property.name == "value");
+            let stored = slot.and_then(|slot| arena.property(data, slot));
+            stored.or_else(|| Some(op.interface::<dyn ConstantValue>(ir)?.constant_value(ir)))
+        }
+        let (arena, data) = ir.value_data(self);
+        arena.ops.get(data.owner).filter(|op| op.definition.has::<ConstantLike>())?;
+        value_of(arena.op(data.owner), ir)
     }
 
     /// The value's constant, if that is an integer that fits an `i64`.
@@ -107,6 +116,14 @@ impl Op {
         use crate::traits::{Commutative, Idempotent, Involution};
         let definition = self.definition(ir);
         if !(definition.has::<Commutative>() || definition.has::<Idempotent>() || definition.has::<Involution>()) {
+            return None;
+        }
+        let (arena, data) = ir.op_data(self);
+        // The usual case: two different operands, and no constant on the left.
+        if let [a, b] = arena.uses.run(data.operands, data.operand_count)
+            && a.target != b.target
+            && arena.ops.get(arena.values[a.target].owner).is_none_or(|op| !op.definition.has::<ConstantLike>())
+        {
             return None;
         }
         let operands = self.operands(ir);

@@ -16,6 +16,7 @@ extern crate self as stratir;
 
 mod access;
 pub mod affine;
+mod attached;
 mod attributes;
 mod builder;
 pub mod builtin;
@@ -96,6 +97,8 @@ pub mod __private {
         Arity, DefaultValue, Element, Extension, Hooks, ListField, PropertyField, Syntax, TypeDefinition, TypeRule,
         ValueField, Written,
     };
+    pub use crate::source::Points;
+    pub use crate::storage::{Revision, SlotMap};
     pub use crate::text::{Directive, Enumeration, Parser, Printer};
     pub use crate::{
         Attribute, Block, Build, Child, Constraint, Context, Dialect, DialectAttribute, DialectDefinition, DialectType,

@@ -54,10 +54,12 @@ impl Location {
     /// No known place.
     pub const UNKNOWN: Self = Self(Attribute::UNKNOWN_LOCATION.bits());
 
+    #[inline]
     pub(crate) fn from_offset(offset: u32) -> Self {
         Self(offset | IS_OFFSET)
     }
 
+    #[inline]
     pub(crate) fn from_attribute(attribute: Attribute) -> Self {
         Self(attribute.bits())
     }
@@ -111,15 +113,18 @@ impl Location {
         }
     }
 
-    pub(crate) fn in_source(self, context: &Context) -> Option<(Source, usize)> {
-        (self.0 & IS_OFFSET != 0).then(|| context.0.sources.resolve(self.0 & !IS_OFFSET))?
+    fn offset(self) -> Option<u32> {
+        (self.0 & IS_OFFSET != 0).then_some(self.0 & !IS_OFFSET)
+    }
+
+    pub(crate) fn source(self, context: &Context) -> Option<Source> {
+        context.0.sources.text_at(self.offset()?)
     }
 
     /// What the location says.
     pub fn kind(self, context: &Context) -> LocationKind {
-        if let Some((source, offset)) = self.in_source(context) {
-            let point = source.line_and_column(offset);
-            return LocationKind::File(FileRange { file: Name::new(context, source.name()), start: point, end: point });
+        if let Some(range) = self.offset().and_then(|offset| context.0.sources.range(offset)) {
+            return LocationKind::File(range);
         }
         self.interned(context).cloned().unwrap_or(LocationKind::Unknown)
     }

@@ -1,9 +1,9 @@
 //! Source files. Each gets a range of one offset space, so that a place in any of them is a single number.
 
 use std::ops::Range;
-use std::sync::{Arc, OnceLock, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use crate::{Context, Diagnostic, Location, Result};
+use crate::{Context, Diagnostic, FileRange, Location, Name, Result};
 
 /// A named text that locations can point into.
 #[derive(Clone)]
@@ -11,13 +11,43 @@ pub struct Source(Arc<File>);
 
 struct File {
     name: String,
+    interned_name: Name,
     text: String,
     base: u32,
     line_starts: OnceLock<Vec<u32>>,
 }
 
+/// A file, a line and a column.
+type Point = (Name, u32, u32);
+
+/// Places that come without their text, as in bytecode, each of which is an offset. Interning them one by one would cost
+/// more than all else that an op needs.
+#[doc(hidden)]
+#[derive(Clone)]
+pub struct Points(u32, Arc<Vec<Option<Point>>>);
+
+enum Stretch {
+    Text(Source),
+    Points(Points),
+}
+
 #[derive(Default)]
-pub(crate) struct SourceMap(RwLock<Vec<Source>>);
+pub(crate) struct SourceMap {
+    /// Each with its first offset, in order. They are added under the lock of `end`, and read without it.
+    stretches: boxcar::Vec<(u32, Stretch)>,
+    end: Mutex<usize>,
+}
+
+impl Points {
+    pub fn new(context: &Context, points: Vec<Option<Point>>) -> Option<Self> {
+        context.0.sources.add(points.len(), |base| Self(base, Arc::new(points)), Stretch::Points)
+    }
+
+    #[inline]
+    pub fn location(&self, index: usize) -> Option<Location> {
+        self.1.get(index)?.map(|_| Location::from_offset(self.0 + index as u32))
+    }
+}
 
 impl Source {
     /// Adds a file to the context, which keeps it for diagnostics. A byte-order mark is dropped.
@@ -35,15 +65,10 @@ impl Source {
         if text.starts_with('\u{FEFF}') {
             text.drain(..'\u{FEFF}'.len_utf8());
         }
-        let mut files = context.0.sources.0.write().unwrap_or_else(PoisonError::into_inner);
-        let base = files.last().map_or(0, |last| last.0.base as usize + last.0.text.len() + 1);
-        if base + text.len() >= 1 << 31 {
-            return Err(Diagnostic::error(format!("`{name}` is too large: a context holds at most 2 GiB of text")));
-        }
-        let file = File { name: name.to_owned(), text, base: base as u32, line_starts: OnceLock::new() };
-        let source = Self(Arc::new(file));
-        files.push(source.clone());
-        Ok(source)
+        let (length, interned_name, line_starts) = (text.len(), Name::new(context, name), OnceLock::new());
+        let make = |base| Self(Arc::new(File { name: name.to_owned(), interned_name, text, base, line_starts }));
+        let source = context.0.sources.add(length, make, Stretch::Text);
+        source.ok_or_else(|| Diagnostic::error(format!("`{name}` is too large: a context holds at most 2 GiB of text")))
     }
 
     /// The name that diagnostics show.
@@ -85,14 +110,41 @@ impl Source {
 }
 
 impl SourceMap {
-    pub fn resolve(&self, offset: u32) -> Option<(Source, usize)> {
-        let files = self.0.read().unwrap_or_else(PoisonError::into_inner);
-        let file = files.get(files.partition_point(|file| file.0.base <= offset).checked_sub(1)?)?;
-        Some((file.clone(), ((offset - file.0.base) as usize).min(file.text().len())))
+    /// Gives `None` if there are not enough offsets left.
+    fn add<T: Clone>(&self, length: usize, make: impl FnOnce(u32) -> T, wrap: fn(T) -> Stretch) -> Option<T> {
+        let mut end = self.end.lock().unwrap_or_else(PoisonError::into_inner);
+        let (base, made) = (*end as u32, (*end + length < 1 << 31).then(|| make(*end as u32))?);
+        self.stretches.push((base, wrap(made.clone())));
+        *end += length + 1;
+        Some(made)
+    }
+
+    /// What an offset is in, and how far into it.
+    fn find(&self, offset: u32) -> Option<(&Stretch, usize)> {
+        let (mut low, mut high) = (0, self.stretches.count());
+        while high - low > 1 {
+            let middle = low.midpoint(high);
+            *(if self.stretches.get(middle).is_some_and(|it| it.0 <= offset) { &mut low } else { &mut high }) = middle;
+        }
+        self.stretches.get(low).map(|(base, stretch)| (stretch, (offset - base) as usize))
+    }
+
+    pub fn range(&self, offset: u32) -> Option<FileRange> {
+        let (file, point) = match self.find(offset)? {
+            (Stretch::Text(file), at) => (file.0.interned_name, file.line_and_column(at.min(file.text().len()))),
+            (Stretch::Points(points), at) => points.1.get(at)?.map(|(file, line, column)| (file, (line, column)))?,
+        };
+        Some(FileRange { file, start: point, end: point })
+    }
+
+    pub fn text_at(&self, offset: u32) -> Option<Source> {
+        if let (Stretch::Text(file), _) = self.find(offset)? { Some(file.clone()) } else { None }
     }
 
     pub fn named(&self, name: &str) -> Option<Source> {
-        let files = self.0.read().unwrap_or_else(PoisonError::into_inner);
-        files.iter().rev().find(|file| file.name() == name).cloned()
+        (0..self.stretches.count()).rev().find_map(|index| match self.stretches.get(index)? {
+            (_, Stretch::Text(file)) if file.name() == name => Some(file.clone()),
+            _ => None,
+        })
     }
 }

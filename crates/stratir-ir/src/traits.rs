@@ -23,6 +23,9 @@ pub trait Trait: 'static {
     const INFO: TraitInfo;
 }
 
+/// Among an op's flags: one of its traits has a check that looks at more than its types.
+pub(crate) const HAS_CHECKS: u32 = 1 << 31;
+
 type Check = fn(Op, &Ir) -> Result<()>;
 type SharingCheck = fn(Op, &Ir, &mut Findings) -> Result<()>;
 
@@ -32,6 +35,8 @@ pub struct TraitInfo {
     pub(crate) id: TypeId,
     pub(crate) flags: u32,
     pub(crate) verify: Option<Check>,
+    /// Whether that check looks at nothing but the op's types.
+    pub(crate) checks_types_only: bool,
     pub(crate) verify_sharing: Option<SharingCheck>,
     pub(crate) verify_regions: Option<Check>,
     pub(crate) terminator: Option<fn() -> &'static OpDefinition>,
@@ -44,6 +49,7 @@ impl TraitInfo {
             id: TypeId::of::<T>(),
             flags: 0,
             verify: None,
+            checks_types_only: false,
             verify_sharing: None,
             verify_regions: None,
             terminator: None,
@@ -64,6 +70,11 @@ impl TraitInfo {
         self
     }
 
+    const fn verified_by_types(mut self, check: Check) -> Self {
+        self.checks_types_only = true;
+        self.verified_by(check)
+    }
+
     const fn flagged(mut self, flags: u32) -> Self {
         self.flags = flags;
         self
@@ -73,19 +84,22 @@ impl TraitInfo {
     pub const fn flags_of(traits: &[Self]) -> u32 {
         match traits {
             [] => 0,
-            [first, rest @ ..] => first.flags | Self::flags_of(rest),
+            [first, rest @ ..] => {
+                let has_check = first.verify.is_some() && !first.checks_types_only || first.verify_sharing.is_some();
+                first.flags | if has_check { HAS_CHECKS } else { 0 } | Self::flags_of(rest)
+            }
         }
     }
 }
 
 /// A trait that implies another has its bits too.
 macro_rules! traits {
-    ($($(#[$doc:meta])* $name:ident = $flags:expr $(, $check:expr)?;)*) => {$(
+    ($($(#[$doc:meta])* $name:ident = $flags:expr $(, $how:ident($check:expr))?;)*) => {$(
         $(#[$doc])*
         pub struct $name;
 
         impl Trait for $name {
-            const INFO: TraitInfo = TraitInfo::new::<Self>().flagged($flags)$(.verified_by($check))?;
+            const INFO: TraitInfo = TraitInfo::new::<Self>().flagged($flags)$(.$how($check))?;
         }
     )*};
 }
@@ -106,20 +120,20 @@ traits! {
     /// Has no operands, and folds to its one result's constant value.
     ConstantLike = 1 << 4;
     /// Ends a block.
-    Terminator = 1 << 5, verify_terminator;
+    Terminator = 1 << 5, verified_by(verify_terminator);
     /// A terminator that hands its operands to the op around it.
-    ReturnLike = 1 << 6 | bits::<Terminator>() | bits::<ForwardsValues>(), verify_terminator;
+    ReturnLike = 1 << 6 | bits::<Terminator>() | bits::<ForwardsValues>(), verified_by(verify_terminator);
     /// Only passes on the values in its operand lists, block arguments and results, so they may be of any type.
     /// A type conversion can rewrite such an op without a pattern.
     ForwardsValues = 1 << 24;
     /// Takes memory on the stack until its function returns, so it must not be moved into a loop.
     StackAllocation = 1 << 25;
     /// Each region has at most one block.
-    SingleBlock = 1 << 7, verify_single_block;
+    SingleBlock = 1 << 7, verified_by(verify_single_block);
     /// The blocks of its regions need no terminator.
     NoTerminator = 1 << 8;
     /// The entry blocks of its regions have no arguments.
-    NoRegionArguments = 1 << 9, verify_no_region_arguments;
+    NoRegionArguments = 1 << 9, verified_by(verify_no_region_arguments);
     /// Its regions use no value from outside, so they have an arena of their own and passes run on them in parallel.
     IsolatedFromAbove = 1 << 10;
     /// In its regions a value may be used before it is defined.
@@ -127,19 +141,19 @@ traits! {
     /// Its one block holds symbols with distinct names.
     SymbolScope = 1 << 12;
     /// Defines a symbol, named by its `sym_name` property.
-    DefinesSymbol = 1 << 13, symbols::verify_symbol;
+    DefinesSymbol = 1 << 13, verified_by(symbols::verify_symbol);
     /// Stack allocations made in its regions end when control leaves it.
     AllocationScope = 1 << 14;
     /// Values defined at the top of its regions are valid affine symbols.
     AffineScope = 1 << 15;
     /// Works on vectors and tensors one element at a time.
-    Elementwise = 1 << 16, verify_elementwise;
+    Elementwise = 1 << 16, verified_by_types(verify_elementwise);
     /// Applying it to its own result changes nothing more: `f(f(x)) = f(x)` or `f(x, x) = x`.
     Idempotent = 1 << 17;
     /// Applying it twice gives the operand back.
     Involution = 1 << 18;
     /// All operands and results have compatible shapes.
-    SameShape = 0, verify_same_shape;
+    SameShape = 0, verified_by_types(verify_same_shape);
     /// All operands and results have one type, so a builder or a format needs only one of them.
     SameType = 1 << 26;
 }

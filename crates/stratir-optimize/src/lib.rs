@@ -13,30 +13,33 @@ pub mod slots;
 use stratir::prelude::*;
 
 /// Holds the optimiser's passes, which the dialects that they work on know nothing of.
-#[dialect("optimizer", passes(
-    affine::AffineLoopFusion,
-    affine::AffineLoopInvariantCodeMotion,
-    affine::AffineLoopNormalize,
-    affine::AffineLoopTile,
-    affine::AffineLoopUnroll,
-    affine::AffineParallelize,
-    affine::AffineScalarReplacement,
-    affine::AffineSimplifyStructures,
-    alias::AffineFoldMemRefAliasOps,
-    alias::FoldMemRefAliasOps,
-    dataflow::ArithUnsignedWhenEquivalent,
-    dataflow::IntRangeOptimizations,
-    dataflow::Sccp,
-    loops::ScfForLoopCanonicalization,
-    loops::ScfForLoopPeeling,
-    loops::ScfForToWhile,
-    loops::ScfParallelLoopTiling,
-    motion::ControlFlowSink,
-    motion::LoopInvariantCodeMotion,
-    motion::SymbolPrivatize,
-    slots::Mem2Reg,
-    slots::Sroa,
-))]
+#[dialect(
+    "optimizer",
+    passes(
+        affine::AffineLoopFusion,
+        affine::AffineLoopInvariantCodeMotion,
+        affine::AffineLoopNormalize,
+        affine::AffineLoopTile,
+        affine::AffineLoopUnroll,
+        affine::AffineParallelize,
+        affine::AffineScalarReplacement,
+        affine::AffineSimplifyStructures,
+        alias::AffineFoldMemRefAliasOps,
+        alias::FoldMemRefAliasOps,
+        dataflow::ArithUnsignedWhenEquivalent,
+        dataflow::IntRangeOptimizations,
+        dataflow::Sccp,
+        loops::ScfForLoopCanonicalization,
+        loops::ScfForLoopPeeling,
+        loops::ScfForToWhile,
+        loops::ScfParallelLoopTiling,
+        motion::ControlFlowSink,
+        motion::LoopInvariantCodeMotion,
+        motion::SymbolPrivatize,
+        slots::Mem2Reg,
+        slots::Sroa,
+    )
+)]
 struct Optimizer;
 
 /// Registers the passes, and attaches their interfaces to the built-in ops.

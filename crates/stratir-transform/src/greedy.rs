@@ -1,6 +1,7 @@
 //! The greedy driver: folds, erases dead ops and applies patterns until nothing changes.
 
 use foldhash::{HashMap, HashSet};
+use stratir_ir::__private::SlotMap;
 use stratir_ir::prelude::*;
 use stratir_ir::{Change, OpDefinition};
 
@@ -59,7 +60,7 @@ struct Driver<'a> {
     options: &'a GreedyOptions,
     root: Op,
     stack: Vec<Op>,
-    queued: HashSet<Op>,
+    queued: SlotMap<Op, ()>,
     changes: Vec<Change>,
 }
 
@@ -78,15 +79,15 @@ impl Driver<'_> {
         changed |= self.gather_constants(&ops)?;
         self.rewriter.take_changes_into(&mut self.changes);
         self.changes.clear();
+        self.queued = ops.iter().map(|&op| (op, ())).collect();
         if self.options.top_down {
             ops.reverse();
         }
-        self.queued = ops.iter().copied().collect();
         self.stack = ops;
 
         let (mut rewrites, runaway) = (0, RUNAWAY_PER_OP * (self.stack.len() + 10));
         while let Some(op) = self.stack.pop().filter(|_| self.options.max_rewrites.is_none_or(|most| rewrites < most)) {
-            self.queued.remove(&op);
+            self.queued.remove(op);
             if op.is_live(&self.rewriter) {
                 let (location, cause) = (op.location(&self.rewriter), self.visit(op)?);
                 rewrites += usize::from(cause.is_some());
@@ -126,6 +127,9 @@ impl Driver<'_> {
     }
 
     fn requeue(&mut self) {
+        if self.rewriter.changes().is_empty() {
+            return;
+        }
         self.rewriter.take_changes_into(&mut self.changes);
         let ir = &*self.rewriter;
         // Beside a function that runs alone there is nothing but what the patterns declare.
@@ -140,7 +144,7 @@ impl Driver<'_> {
                 _ => None,
             };
             let is_inside = |&op: &Op| op != self.root && op != ir.root() && (is_all || self.root.contains(ir, op));
-            self.stack.extend(op.filter(|op| is_inside(op) && self.queued.insert(*op)));
+            self.stack.extend(op.filter(|op| is_inside(op) && self.queued.insert(*op, ())));
         }
     }
 

@@ -1,6 +1,6 @@
 //! Removes blocks that cannot be reached, and values that only feed each other around a loop of blocks.
 
-use foldhash::HashSet;
+use stratir_ir::__private::SlotMap;
 use stratir_ir::interfaces::Branch;
 use stratir_ir::prelude::*;
 
@@ -18,16 +18,18 @@ pub(crate) fn simplify_regions(ir: &mut Ir, parents: &[Op]) -> Result<bool> {
 }
 
 fn erase_unreachable(ir: &mut Ir, region: Region, entry: Block) -> Result<bool> {
-    let (mut reached, mut pending) = (HashSet::default(), vec![entry]);
+    let (mut reached, mut pending) = (SlotMap::default(), vec![entry]);
     while let Some(block) = pending.pop() {
-        pending.extend(reached.insert(block).then(|| block.successors(ir)).into_iter().flatten());
+        if reached.insert(block, ()) {
+            pending.extend_from_slice(&block.successors(ir));
+        }
     }
-    let unreachable: Vec<_> = region.blocks(ir).filter(|block| !reached.contains(block)).collect();
+    let unreachable: Vec<_> = region.blocks(ir).filter(|&block| !reached.contains(block)).collect();
     ir.erase(&[], &unreachable).map(|()| !unreachable.is_empty())
 }
 
 /// The values of the region that something with an effect needs, directly or through other values.
-fn live_values(ir: &Ir, region: Region) -> HashSet<Value> {
+fn live_values(ir: &Ir, region: Region) -> SlotMap<Value, ()> {
     let mut pending = Vec::new();
     for block in region.blocks(ir) {
         let is_fixed = block.is_entry(ir) || block.uses(ir).any(|edge| edge.op.interface::<dyn Branch>(ir).is_none());
@@ -42,9 +44,9 @@ fn live_values(ir: &Ir, region: Region) -> HashSet<Value> {
             }
         }
     }
-    let mut live = HashSet::default();
+    let mut live = SlotMap::with_room_for(region.ops(ir).count());
     while let Some(value) = pending.pop() {
-        if !live.insert(value) || value.block(ir).region(ir) != region {
+        if !live.insert(value, ()) || value.block(ir).region(ir) != region {
             continue;
         }
         match value.defining_op(ir) {
@@ -68,7 +70,7 @@ fn erase_dead_values(ir: &mut Ir, region: Region) -> Result<bool> {
         return Ok(false);
     }
     let live = live_values(ir, region);
-    let has_dead_argument = |block: &Block| block.arguments(ir).iter().any(|argument| !live.contains(argument));
+    let has_dead_argument = |block: &Block| block.arguments(ir).iter().any(|&argument| !live.contains(argument));
     let shrinking: Vec<_> = region.blocks(ir).filter(has_dead_argument).collect();
     if shrinking.is_empty() {
         return Ok(false);
@@ -77,15 +79,16 @@ fn erase_dead_values(ir: &mut Ir, region: Region) -> Result<bool> {
         let arguments = block.arguments(ir);
         for edge in block.uses(ir).collect::<Vec<_>>() {
             let passed = edge.op.forwarded_operands(ir, edge.index).into_iter().flatten().zip(&arguments);
-            let kept: Values = passed.filter(|(_, argument)| live.contains(argument)).map(|(value, _)| value).collect();
+            let kept: Values =
+                passed.filter(|(_, argument)| live.contains(**argument)).map(|(value, _)| value).collect();
             edge.op.redirect(ir, edge.index, *block, &kept);
         }
     }
-    let is_dead = |op: &Op| is_removable(ir, *op) && !op.results(ir).iter().any(|result| live.contains(result));
+    let is_dead = |op: &Op| is_removable(ir, *op) && !op.results(ir).iter().any(|&result| live.contains(result));
     ir.erase(&region.ops(ir).filter(is_dead).collect::<Vec<_>>(), &[])?;
     for block in shrinking {
         let arguments = block.arguments(ir);
-        block.erase_arguments(ir, |index| !live.contains(&arguments[index]))?;
+        block.erase_arguments(ir, |index| !live.contains(arguments[index]))?;
     }
     Ok(true)
 }

@@ -52,8 +52,8 @@ fn read_unverified(context: &Context, name: &str, mut input: Input) -> Result<Ir
         version::PROPERTIES.. => optional(section::PROPERTIES).map(|mut all| all.list(Input::blob)).transpose()?,
         _ => None,
     };
-    let mut tables = Tables::new(context, strings, resources);
-    tables.locate_entries(required(section::ENTRY_SIZES)?, required(section::ENTRIES)?, &dialects)?;
+    let (sizes, entries) = (required(section::ENTRY_SIZES)?, required(section::ENTRIES)?);
+    let tables = Tables::new(context, (strings, dialects, resources), sizes, entries)?;
     ir.root().set_location(&mut ir, Location::file(context, name, 0, 0));
     ops::read(ir, tables, &names, &properties.unwrap_or_default(), version, required(section::IR)?)
 }

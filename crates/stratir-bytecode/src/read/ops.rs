@@ -16,7 +16,7 @@ use stratir_ir::{
 use super::Tables;
 use super::tables::too_deep;
 use crate::format::{has, section, version};
-use crate::properties::{Layout, OPAQUE};
+use crate::properties::{Layout, NAME, OPAQUE};
 use crate::wire::Input;
 
 pub(super) struct OpName {
@@ -39,8 +39,7 @@ impl OpName {
             return Err(Diagnostic::error(format!("the dialect of `{name}` is not registered"))
                 .help("with `--allow-unregistered-dialect`, ops of unknown dialects are accepted"));
         }
-        let mut blank = OpState::named(context, &name, Location::UNKNOWN);
-        blank.regions = 0;
+        let blank = OpState::named(context, &name, Location::UNKNOWN);
         let layout = was_registered.then(|| Layout::new(blank.definition(), version));
         Ok(Self { name, blank, is_registered, layout })
     }
@@ -107,6 +106,7 @@ impl Reader<'_> {
     }
 
     /// `next` is the position on the stack of the region's next value.
+    #[inline(always)]
     fn define(&mut self, input: &Input, value: Value, next: &mut usize) -> Result<()> {
         *self.values.get_mut(*next).ok_or_else(|| input.damaged("a region has more values than it says"))? =
             Some(value);
@@ -158,8 +158,10 @@ impl Reader<'_> {
     /// With no block, the op is the module at the root.
     fn op(&mut self, input: &mut Input, block: Option<Block>, scope: Scope, next: &mut usize) -> Result<()> {
         let (name, parts) = (input.item(self.names, "op name")?, input.byte()?);
-        let mut state = name.blank.clone();
-        state.location = self.tables.location(input)?;
+        let mut state = OpState::new(name.blank.definition(), self.tables.location(input)?);
+        if !name.is_registered {
+            state.set_property(NAME, name.blank.property(NAME));
+        }
         if parts & has::ATTRIBUTES != 0 {
             let attributes = self.tables.attribute_as(input, "a dictionary", Attribute::as_dictionary)?;
             self.set_all(&mut state, attributes);
@@ -168,8 +170,11 @@ impl Reader<'_> {
             self.read_properties(*input.item(self.properties, "set of properties")?, name, &mut state)?;
         }
         if parts & has::RESULTS != 0 {
-            state.result_types = input.list(|input| self.tables.ty(input))?;
-            input.require(state.result_types.len() <= OpState::MAX_RESULTS, "an op has too many results")?;
+            let count = input.count()?;
+            input.require(count <= OpState::MAX_RESULTS, "an op has too many results")?;
+            for _ in 0..count {
+                state.result_types.push(self.tables.ty(input)?);
+            }
         }
         let later = if parts & has::OPERANDS != 0 { self.operands(input, scope, &mut state)? } else { None };
         if parts & has::SUCCESSORS != 0 {
@@ -210,30 +215,36 @@ impl Reader<'_> {
         }
         let (id, mut contents) = input.section()?;
         contents.require(id == section::IR, "expected a section of ops")?;
-        read(&mut contents).and_then(|()| contents.finish())
+        read(&mut contents)?;
+        regions.first().filter(|_| op.has::<IsolatedFromAbove>(&self.ir)).inspect(|&&body| self.ir.trim(body));
+        contents.finish()
     }
 
     /// Puts the operands into `state` if all are defined by now, and gives them if not.
+    #[inline(always)]
     fn operands(
         &mut self,
         input: &mut Input,
         scope: Scope,
         state: &mut OpState,
     ) -> Result<Option<SmallVec<[Option<Value>; 4]>>> {
-        let mut operands = SmallVec::new();
+        let mut incomplete = None;
         for operand in 0..input.count()? {
             let position = scope.base.saturating_add(input.narrow()?);
             input.require((scope.floor..self.values.len()).contains(&position), "an operand is not in scope")?;
-            operands.push(self.values[position]);
-            if self.values[position].is_none() {
-                self.waiting.entry(position).or_default().push((self.incomplete.len(), operand));
+            match (self.values[position], &mut incomplete) {
+                (Some(value), None) => state.operands.push(value),
+                (value, operands) => {
+                    operands
+                        .get_or_insert_with(|| state.operands.drain(..).map(Some).collect::<SmallVec<_>>())
+                        .push(value);
+                    if value.is_none() {
+                        self.waiting.entry(position).or_default().push((self.incomplete.len(), operand));
+                    }
+                }
             }
         }
-        if operands.contains(&None) {
-            return Ok(Some(operands));
-        }
-        state.operands.extend(operands.into_iter().flatten());
-        Ok(None)
+        Ok(incomplete)
     }
 
     /// Sets each entry as a property if the op has one of that name, as old versions and generic text allow.

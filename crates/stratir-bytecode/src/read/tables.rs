@@ -1,21 +1,15 @@
 //! The strings, attributes and types of a file. Each is decoded when it is first referred to.
 
 use foldhash::HashMap;
+use stratir_ir::__private::Points;
 use stratir_ir::text::MAX_NESTING;
 use stratir_ir::{
     Attribute, AttributeKind, Child, Context, Diagnostic, Location, Name, Resource, Result, Type, deeper,
 };
 
-use crate::format::{IDENTITIES, identities};
+use crate::format::{IDENTITIES, attribute, identities};
 use crate::llvm;
 use crate::wire::Input;
-
-#[derive(Clone, Copy)]
-struct Entry<'a> {
-    bytes: Input<'a>,
-    /// The dialect whose encoding the bytes are in; they are text if there is none.
-    encoding: Option<&'a str>,
-}
 
 #[derive(Clone, Copy)]
 enum State<T> {
@@ -24,41 +18,91 @@ enum State<T> {
     Read(T),
 }
 
+#[derive(Clone, Copy)]
+struct Entry {
+    /// Where its bytes end in the table's data, and those of the next start.
+    end: usize,
+    /// The dialect whose encoding the bytes are in; they are text if there is none.
+    encoding: Option<u32>,
+}
+
 struct Table<'a, T> {
-    entries: Vec<Entry<'a>>,
+    data: Input<'a>,
+    entries: Vec<Entry>,
     states: Vec<State<T>>,
+}
+
+impl<'a, T: Copy> Table<'a, T> {
+    fn new(data: Input<'a>, entries: Vec<Entry>) -> Self {
+        Self { data, states: vec![State::Unread; entries.len()], entries }
+    }
+
+    #[inline]
+    fn bytes(&self, index: usize) -> Input<'a> {
+        self.data.part(index.checked_sub(1).map_or(0, |before| self.entries[before].end)..self.entries[index].end)
+    }
 }
 
 pub(crate) struct Tables<'a> {
     pub context: &'a Context,
     pub(super) resources: Vec<Resource>,
     strings: Vec<&'a [u8]>,
+    dialects: Vec<&'a str>,
     attributes: Table<'a, Attribute>,
     types: Table<'a, Type>,
+    /// The attributes that are points in a file, by their index.
+    points: Option<Points>,
     depth: usize,
 }
 
 impl<'a> Tables<'a> {
-    pub(super) fn new(context: &'a Context, strings: Vec<&'a [u8]>, resources: Vec<Resource>) -> Self {
-        let attributes = Table { entries: Vec::new(), states: Vec::new() };
-        let types = Table { entries: Vec::new(), states: Vec::new() };
-        Self { context, resources, strings, attributes, types, depth: 0 }
-    }
-
-    pub(super) fn locate_entries(&mut self, mut sizes: Input, mut data: Input<'a>, dialects: &[&'a str]) -> Result<()> {
+    pub(super) fn new(
+        context: &'a Context,
+        (strings, dialects, resources): (Vec<&'a [u8]>, Vec<&'a str>, Vec<Resource>),
+        mut sizes: Input,
+        mut data: Input<'a>,
+    ) -> Result<Self> {
         let (attributes, types) = (sizes.count()?, sizes.count()?);
-        let mut entries = Vec::with_capacity(attributes + types);
+        let (mut entries, mut end) = (Vec::with_capacity(attributes + types), 0usize);
         while !sizes.rest.is_empty() {
-            let dialect = *sizes.item(dialects, "dialect")?;
+            let dialect = sizes.narrow::<u32>()?;
+            sizes.pick(&dialects, dialect.into(), "dialect")?;
             for _ in 0..sizes.count()? {
                 let (size, is_encoded) = sizes.flagged()?;
-                entries.push(Entry { bytes: data.take(size)?, encoding: is_encoded.then_some(dialect) });
+                data.require(size <= (data.rest.len() - end) as u64, "the data is cut short")?;
+                end += size as usize;
+                entries.push(Entry { end, encoding: is_encoded.then_some(dialect) });
             }
         }
         sizes.require(entries.len() == attributes + types, "the attributes and types are miscounted")?;
-        self.types = Table { entries: entries.split_off(attributes), states: vec![State::Unread; types] };
-        self.attributes = Table { entries, states: vec![State::Unread; attributes] };
-        Ok(())
+        let middle = entries[..attributes].last().map_or(0, |last| last.end);
+        let types = entries.drain(attributes..).map(|entry| Entry { end: entry.end - middle, ..entry }).collect();
+        let (attributes, types) = (Table::new(data.take(middle as u64)?, entries), Table::new(data, types));
+        let mut tables = Self { context, resources, strings, dialects, attributes, types, points: None, depth: 0 };
+        let points = (0..tables.attributes.entries.len()).map(|index| tables.point(index)).collect();
+        tables.points = Points::new(context, points);
+        Ok(tables)
+    }
+
+    /// What is wrong with an entry is left for when it is used.
+    #[inline]
+    fn point(&mut self, index: usize) -> Option<(Name, u32, u32)> {
+        let (dialect, start) = (self.attributes.entries[index].encoding?, self.attributes.bytes(index));
+        // With the data after it in sight, the numbers are read a word at a time.
+        let mut input = self
+            .attributes
+            .data
+            .part(self.attributes.entries[index].end - start.rest.len()..self.attributes.data.rest.len());
+        let left_over = input.rest.len() - start.rest.len();
+        if self.dialects[dialect as usize] != "builtin" || input.number().ok()? != attribute::FILE_POINT {
+            return None;
+        }
+        let (file, line, column) = (input.number().ok()?, input.narrow().ok()?, input.narrow().ok()?);
+        (input.rest.len() == left_over).then_some((
+            self.attribute_at(&input, file).ok()?.as_name(self.context)?,
+            line,
+            column,
+        ))
     }
 
     /// Runs a step that may call itself, within the limit that text has.
@@ -79,15 +123,31 @@ impl<'a> Tables<'a> {
         table: impl for<'t> Fn(&'t mut Self) -> &'t mut Table<'a, T>,
         decode: impl FnOnce(&mut Self, &mut Input<'a>, Option<&str>) -> Result<T>,
     ) -> Result<T> {
+        match table(self).states.get(index as usize) {
+            Some(&State::Read(value)) => Ok(value),
+            _ => self.decode((input, index, what), table, decode),
+        }
+    }
+
+    #[inline(never)]
+    fn decode<T: Copy>(
+        &mut self,
+        (input, index, what): (&Input, u64, &str),
+        table: impl for<'t> Fn(&'t mut Self) -> &'t mut Table<'a, T>,
+        decode: impl FnOnce(&mut Self, &mut Input<'a>, Option<&str>) -> Result<T>,
+    ) -> Result<T> {
         match *input.pick(&table(self).states, index, what)? {
             State::Read(value) => Ok(value),
             State::Reading => Err(input.damaged(format_args!("{what} #{index} contains itself"))),
             State::Unread => {
                 table(self).states[index as usize] = State::Reading;
-                let Entry { mut bytes, encoding } = table(self).entries[index as usize];
+                let (mut bytes, encoding) =
+                    (table(self).bytes(index as usize), table(self).entries[index as usize].encoding);
+                let encoding = encoding.map(|dialect| self.dialects[dialect as usize]);
                 let value = self.nested(|tables| decode(tables, &mut bytes, encoding))?;
+                bytes.finish()?;
                 table(self).states[index as usize] = State::Read(value);
-                bytes.finish().map(|()| value)
+                Ok(value)
             }
         }
     }
@@ -96,11 +156,13 @@ impl<'a> Tables<'a> {
         Ok(Name::from_bytes(self.context, input.item(&self.strings, "string")?))
     }
 
+    #[inline]
     pub(super) fn ty(&mut self, input: &mut Input) -> Result<Type> {
         let index = input.number()?;
         self.type_at(input, index)
     }
 
+    #[inline]
     pub(super) fn type_at(&mut self, input: &Input, index: u64) -> Result<Type> {
         let decode = |tables: &mut Self, input: &mut Input<'a>, encoding: Option<&str>| match encoding {
             None => Type::parse(tables.context, text(input)?),
@@ -110,11 +172,13 @@ impl<'a> Tables<'a> {
         self.resolve((input, index, "type"), |tables| &mut tables.types, decode)
     }
 
+    #[inline]
     pub fn attribute(&mut self, input: &mut Input) -> Result<Attribute> {
         let index = input.number()?;
         self.attribute_at(input, index)
     }
 
+    #[inline]
     pub fn optional_attribute(&mut self, input: &mut Input) -> Result<Option<Attribute>> {
         let (index, is_present) = input.flagged()?;
         is_present.then(|| self.attribute_at(input, index)).transpose()
@@ -122,9 +186,10 @@ impl<'a> Tables<'a> {
 
     /// The bytes of an entry that is not an attribute here.
     pub fn attribute_bytes(&self, input: &Input, index: u64) -> Result<Input<'a>> {
-        Ok(input.pick(&self.attributes.entries, index, "attribute")?.bytes)
+        input.pick(&self.attributes.entries, index, "attribute").map(|_| self.attributes.bytes(index as usize))
     }
 
+    #[inline]
     fn attribute_at(&mut self, input: &Input, index: u64) -> Result<Attribute> {
         let decode = |tables: &mut Self, input: &mut Input<'a>, encoding: Option<&str>| match encoding {
             None => tables.textual_attribute(input),
@@ -146,8 +211,16 @@ impl<'a> Tables<'a> {
         cast(self.attribute(input)?, self.context).ok_or_else(|| input.damaged(format_args!("expected {what}")))
     }
 
+    #[inline]
     pub(super) fn location(&mut self, input: &mut Input) -> Result<Location> {
-        self.attribute_as(input, "a location", Attribute::as_location)
+        let index = input.number()?;
+        match self.points.as_ref().and_then(|points| points.location(index as usize)) {
+            Some(point) => Ok(point),
+            None => self
+                .attribute_at(input, index)?
+                .as_location(self.context)
+                .ok_or_else(|| input.damaged("expected a location")),
+        }
     }
 
     pub(super) fn name(&mut self, input: &mut Input) -> Result<Name> {

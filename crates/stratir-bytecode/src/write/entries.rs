@@ -4,9 +4,11 @@ use std::fmt::Write;
 use std::hash::Hash;
 
 use foldhash::HashMap;
-use stratir_ir::{Attribute, AttributeKind, Context, Location, Resource, Type, TypeKind, deeper};
+use stratir_ir::{
+    Attribute, AttributeKind, Context, FileRange, Location, LocationKind, Name, Resource, Type, TypeKind, deeper,
+};
 
-use crate::format::{IDENTITIES, identities};
+use crate::format::{IDENTITIES, attribute, identities};
 use crate::llvm;
 use crate::wire::Output;
 
@@ -33,23 +35,34 @@ impl<T: Copy + Eq + Hash> Numbered<T> {
 
 #[derive(Default)]
 pub(crate) struct Table<'a> {
-    /// Each entry's dialect, and its size with the flag that says that it is not text.
-    pub(super) sizes: Vec<(&'a str, u64)>,
+    /// For each run of entries of one dialect: that, their number, and their sizes.
+    pub(super) runs: Vec<(&'a str, usize, Output)>,
+    pub(super) count: u64,
     pub(super) data: Output,
 }
 
 impl<'a> Table<'a> {
     pub fn add(&mut self, dialect: &'a str, is_encoded: bool, entry: &Output) -> u64 {
-        self.data.bytes(&entry.0);
-        self.sizes.push((dialect, (entry.0.len() as u64) << 1 | u64::from(is_encoded)));
-        self.sizes.len() as u64 - 1
+        self.add_with(dialect, is_encoded, |data| data.bytes(&entry.0))
+    }
+
+    #[inline(always)]
+    fn add_with(&mut self, dialect: &'a str, is_encoded: bool, write: impl FnOnce(&mut Output)) -> u64 {
+        let start = self.data.0.len();
+        write(&mut self.data);
+        if self.runs.last().is_none_or(|run| run.0 != dialect) {
+            self.runs.push((dialect, 0, Output::default()));
+        }
+        let (_, count, sizes) = self.runs.last_mut().expect("there is a run by now");
+        sizes.flagged((self.data.0.len() - start) as u64, is_encoded);
+        (*count, self.count) = (*count + 1, self.count + 1);
+        self.count - 1
     }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Key {
     Attribute(Attribute),
-    /// Most locations are offsets into a source, and making attributes of them would fill the context.
     Location(Location),
     Type(Type),
 }
@@ -61,13 +74,28 @@ pub(crate) struct Entries<'a> {
     pub(super) strings: Numbered<&'a [u8]>,
     pub(super) resources: Numbered<&'a Resource>,
     numbers: HashMap<Key, u64>,
+    /// The points of the function being written. Few are shared with another, and a table of all would not fit a cache.
+    pub(super) points: HashMap<Location, u64>,
+    last_file: Option<(Name, u64)>,
+    last_type: Option<(Type, u64)>,
     spare: Vec<Output>,
 }
 
 impl<'a> Entries<'a> {
     pub(super) fn new(context: &'a Context) -> Self {
-        let (attributes, types, strings, resources, numbers, spare) = Default::default();
-        Self { context, attributes, types, strings, resources, numbers, spare }
+        let (attributes, types, strings, resources, numbers, points, spare) = Default::default();
+        Self {
+            context,
+            attributes,
+            types,
+            strings,
+            resources,
+            numbers,
+            points,
+            last_file: None,
+            last_type: None,
+            spare,
+        }
     }
 
     pub fn string(&mut self, out: &mut Output, string: &'a [u8]) {
@@ -83,15 +111,40 @@ impl<'a> Entries<'a> {
     }
 
     pub(super) fn location(&mut self, out: &mut Output, location: Location) {
-        out.number(self.number(Key::Location(location)));
+        let number = match location.kind(self.context) {
+            LocationKind::File(range) if range.start == range.end => self.point_number(location, range),
+            _ => self.number(Key::Location(location)),
+        };
+        out.number(number);
     }
 
+    fn point_number(&mut self, location: Location, FileRange { file, start: (line, column), .. }: FileRange) -> u64 {
+        let file = match self.last_file {
+            Some((last, number)) if last == file => number,
+            _ => {
+                let number = self.attribute_number(file.attribute());
+                self.last_file.insert((file, number)).1
+            }
+        };
+        let numbers = [attribute::FILE_POINT, file, line.into(), column.into()];
+        let write = |out: &mut Output| numbers.into_iter().for_each(|number| out.number(number));
+        *self.points.entry(location).or_insert_with(|| self.attributes.add_with("builtin", true, write))
+    }
+
+    #[inline]
     pub(super) fn ty(&mut self, out: &mut Output, ty: Type) {
         out.number(self.type_number(ty));
     }
 
+    #[inline]
     pub(super) fn type_number(&mut self, ty: Type) -> u64 {
-        self.number(Key::Type(ty))
+        match self.last_type {
+            Some((last, number)) if last == ty => number,
+            _ => {
+                let number = self.number(Key::Type(ty));
+                self.last_type.insert((ty, number)).1
+            }
+        }
     }
 
     fn attribute_number(&mut self, attribute: Attribute) -> u64 {

@@ -17,16 +17,17 @@ pub fn write(ir: &Ir) -> Vec<u8> {
     let ops::Encoded { mut entries, names, properties, ops } = ops::encode(ir);
     let mut dialects = Numbered::default();
     let builtin = dialects.number("builtin");
-    let mut file = Output::default();
+    let mut file = Output(Vec::with_capacity((ops.0.len() + entries.attributes.data.0.len()) * 5 / 4));
     file.bytes(MAGIC);
     file.number(version::CURRENT);
     file.bytes(concat!("Stratir ", env!("CARGO_PKG_VERSION"), "\0").as_bytes());
 
     let (mut sizes, tables) = (Output::default(), [&entries.attributes, &entries.types]);
-    tables.iter().for_each(|table| sizes.count(table.sizes.len()));
-    for run in tables.iter().flat_map(|table| table.sizes.chunk_by(|a, b| a.0 == b.0)) {
-        sizes.number(dialects.number(run[0].0));
-        sizes.list(run, |out, (_, size)| out.number(size));
+    tables.iter().for_each(|table| sizes.number(table.count));
+    for (dialect, count, run) in tables.iter().flat_map(|table| &table.runs) {
+        sizes.number(dialects.number(dialect));
+        sizes.count(*count);
+        sizes.bytes(&run.0);
     }
     file.section(section::ENTRY_SIZES, &sizes);
     file.section_with(section::ENTRIES, 1, |out| tables.iter().for_each(|table| out.bytes(&table.data.0)));

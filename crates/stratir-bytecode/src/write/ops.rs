@@ -1,8 +1,9 @@
 //! Encoding ops, blocks and regions.
 
 use foldhash::HashMap;
+use stratir_ir::__private::SlotMap;
 use stratir_ir::traits::IsolatedFromAbove;
-use stratir_ir::{Attribute, Block, Dictionary, Ir, Location, Name, Op, Region, Value, deeper};
+use stratir_ir::{Attribute, Block, Dictionary, Field, Ir, Location, Name, Op, OpDefinition, Region, Value, deeper};
 
 use super::Entries;
 use super::entries::Numbered;
@@ -21,8 +22,8 @@ pub(super) struct Encoded<'a> {
 /// The numbers of the values and blocks inside one isolated op.
 #[derive(Default)]
 struct Scope {
-    values: HashMap<Value, u32>,
-    blocks: HashMap<Block, u32>,
+    values: SlotMap<Value, u32>,
+    blocks: SlotMap<Block, u32>,
     next_value: u32,
 }
 
@@ -34,11 +35,13 @@ struct Writer<'a> {
     layouts: Vec<Option<Layout>>,
     properties: HashMap<Vec<u8>, u64>,
     scratch: Output,
+    /// The numbers of the name and of the properties, for a registered op with one property at most.
+    simple: HashMap<(&'static OpDefinition, Option<Attribute>), (usize, Option<u64>)>,
 }
 
 pub(super) fn encode(ir: &Ir) -> Encoded<'_> {
-    let (names, layouts, properties, scratch) = Default::default();
-    let mut writer = Writer { ir, entries: Entries::new(ir), names, layouts, properties, scratch };
+    let (names, layouts, properties, scratch, simple) = Default::default();
+    let mut writer = Writer { ir, entries: Entries::new(ir), names, layouts, properties, scratch, simple };
     let mut ops = Output::default();
     ops.flagged(1, false);
     writer.op(&mut ops, ir.root(), &mut Scope::default());
@@ -51,11 +54,7 @@ pub(super) fn encode(ir: &Ir) -> Encoded<'_> {
 impl Writer<'_> {
     fn op(&mut self, out: &mut Output, op: Op, scope: &mut Scope) {
         let ir = self.ir;
-        let name = self.names.number(op.name(ir)) as usize;
-        if name == self.layouts.len() {
-            let definition = op.definition(ir);
-            self.layouts.push(is_known_upstream(definition).then(|| Layout::new(definition, version::CURRENT)));
-        }
+        let (name, properties) = self.kind(op);
         out.count(name);
         let mask = out.0.len();
         out.byte(0);
@@ -67,20 +66,22 @@ impl Writer<'_> {
         if starts(out, has::ATTRIBUTES, !op.attributes(ir).is_empty()) {
             self.entries.attribute(out, op.attributes(ir).clone().intern(ir));
         }
-        if let Some(number) = self.properties(op, name) {
+        if let Some(number) = properties {
             starts(out, has::PROPERTIES, true);
             out.number(number);
         }
         if starts(out, has::RESULTS, op.result_count(ir) > 0) {
-            out.list(&op.result_types(ir), |out, ty| self.entries.ty(out, ty));
+            out.count(op.result_count(ir));
+            (0..op.result_count(ir)).for_each(|index| self.entries.ty(out, op.result(ir, index).ty(ir)));
         }
         // Only IR that does not verify uses what is out of scope, and reading refuses the number that it gets.
         let number = |out: &mut Output, number: Option<&u32>| out.number(number.copied().unwrap_or(u32::MAX).into());
         if starts(out, has::OPERANDS, op.operand_count(ir) > 0) {
-            out.list(&op.operands(ir), |out, value| number(out, scope.values.get(&value)));
+            out.count(op.operand_count(ir));
+            (0..op.operand_count(ir)).for_each(|index| number(out, scope.values.get(op.operand(ir, index))));
         }
         if starts(out, has::SUCCESSORS, op.successor_count(ir) > 0) {
-            out.list(&op.successors(ir), |out, block| number(out, scope.blocks.get(&block)));
+            out.list(&op.successors(ir), |out, block| number(out, scope.blocks.get(block)));
         }
         if starts(out, has::REGIONS, op.region_count(ir) > 0) {
             let is_isolated = op.has::<IsolatedFromAbove>(ir);
@@ -90,10 +91,33 @@ impl Writer<'_> {
             };
             if is_isolated {
                 out.section_with(section::IR, 1, |out| regions(out, &mut Scope::default()));
+                self.entries.points.clear();
+                self.entries.points.shrink_to(1024);
             } else {
                 regions(out, scope);
             }
         }
+    }
+
+    /// The numbers of the op's name and of its properties.
+    #[inline]
+    fn kind(&mut self, op: Op) -> (usize, Option<u64>) {
+        let (ir, definition) = (self.ir, op.definition(self.ir));
+        let key = match definition.properties {
+            [] => Some((definition, None)),
+            [_] => Some((definition, op.field_attribute(ir, Field::Property(0)))),
+            _ => None,
+        };
+        if let Some(&known) = key.and_then(|key| self.simple.get(&key)) {
+            return known;
+        }
+        let name = self.names.number(op.name(ir)) as usize;
+        if name == self.layouts.len() {
+            self.layouts.push(is_known_upstream(definition).then(|| Layout::new(definition, version::CURRENT)));
+        }
+        let numbers = (name, self.properties(op, name));
+        self.simple.extend(key.map(|key| (key, numbers)));
+        numbers
     }
 
     /// The number of the op's properties, if it has any. Ops with equal ones share it.
@@ -119,11 +143,12 @@ impl Writer<'_> {
         }
         for (number, block) in (0..).zip(region.blocks(ir)) {
             scope.blocks.insert(block, number);
-            let results = block.ops(ir).flat_map(|op| (0..op.result_count(ir)).map(move |index| op.result(ir, index)));
-            for value in block.arguments(ir).into_iter().chain(results) {
+            let mut define = |value| {
                 scope.values.insert(value, scope.next_value);
                 scope.next_value += 1;
-            }
+            };
+            block.arguments(ir).into_iter().for_each(&mut define);
+            block.ops(ir).for_each(|op| (0..op.result_count(ir)).for_each(|index| define(op.result(ir, index))));
         }
         out.number((scope.next_value - first).into());
         region.blocks(ir).for_each(|block| self.block(out, block, scope));

@@ -152,6 +152,11 @@ impl Attribute {
     }
 
     #[inline]
+    pub(crate) fn index(self) -> usize {
+        (self.bits() & !LARGE) as usize - 1
+    }
+
+    #[inline]
     pub(crate) fn from_bits(bits: u32) -> Option<Self> {
         NonZeroU32::new(bits).map(Self)
     }
@@ -231,10 +236,11 @@ impl Attribute {
     #[inline]
     #[track_caller]
     pub fn kind(self, context: &Context) -> &AttributeKind {
-        context.0.attributes.get((self.bits() & !LARGE) - 1)
+        context.0.attributes.get(self.index() as u32)
     }
 
     /// The type of a typed attribute: a number, a set of elements, or a dialect's attribute that has one.
+    #[inline]
     pub fn ty(self, context: &Context) -> Option<Type> {
         use AttributeKind::*;
         match self.kind(context) {
@@ -267,6 +273,7 @@ impl Attribute {
     }
 
     /// The value of an integer.
+    #[inline]
     pub fn as_integer(self, context: &Context) -> Option<&ApInt> {
         if let AttributeKind::Integer(value, _) = self.kind(context) { Some(value) } else { None }
     }
@@ -277,6 +284,7 @@ impl Attribute {
     }
 
     /// A string, as a name.
+    #[inline]
     pub fn as_name(self, context: &Context) -> Option<Name> {
         matches!(self.kind(context), AttributeKind::String(_)).then_some(Name(self))
     }
@@ -297,6 +305,7 @@ impl Attribute {
     }
 
     /// The entries of a dictionary.
+    #[inline]
     pub fn as_dictionary(self, context: &Context) -> Option<&Dictionary> {
         if let AttributeKind::Dictionary(dictionary) = self.kind(context) { Some(dictionary) } else { None }
     }
@@ -317,6 +326,7 @@ impl Attribute {
     }
 
     /// The location of a location attribute.
+    #[inline]
     pub fn as_location(self, context: &Context) -> Option<Location> {
         matches!(self.kind(context), AttributeKind::Location(_)).then(|| Location::from_attribute(self))
     }

@@ -338,8 +338,3 @@ impl TypeDefinition<Attribute> {
         Self { name: P::NAME, doc: P::DOC, parse: |parser| Ok(parser.parameters::<P>()?.intern(parser.context())) }
     }
 }
-
-pub(crate) struct AttachedInterface {
-    pub op: &'static OpDefinition,
-    pub view: Box<dyn Any + Send + Sync>,
-}

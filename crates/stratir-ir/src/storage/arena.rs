@@ -11,13 +11,15 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use smallvec::SmallVec;
 
 use super::pool::{NONE, Pool};
-use super::{Block, Handle, Op, Region, Value};
+use super::{Block, Handle, Op, OpState, Region, Value};
 use crate::definition::UNREGISTERED;
 use crate::{Attribute, Location, OpDefinition, Type};
 
 pub(crate) struct Arena {
     pub id: u32,
     pub first_generation: u32,
+    /// How often it has been opened for a change.
+    pub edits: u32,
     /// The op whose regions these are. It lives in another arena, and may be swapped for another op.
     pub owner: Option<Op>,
     pub ops: Pool<OpData>,
@@ -32,6 +34,9 @@ pub(crate) struct Arena {
     /// The large constants that this arena has retained.
     pub large: Vec<Attribute>,
 }
+
+/// Empty vectors for the pools that grow most.
+pub(crate) type Buffers = (Vec<OpData>, Vec<ValueData>, Vec<UseData>, Vec<Structure>, Vec<BlockData>);
 
 pub(crate) struct OpData {
     pub definition: &'static OpDefinition,
@@ -130,19 +135,20 @@ pub(crate) enum Target {
 }
 
 impl Arena {
-    pub fn new(id: u32) -> Self {
+    pub fn new(id: u32, (ops, values, uses, structures, blocks): Buffers) -> Self {
         static ARENAS_MADE: AtomicU32 = AtomicU32::new(0);
         Self {
             id,
             first_generation: ARENAS_MADE.fetch_add(1, Relaxed).wrapping_mul(0x9E37_79B9),
+            edits: 0,
             owner: None,
-            ops: Pool::default(),
-            values: Pool::default(),
-            uses: Pool::default(),
+            ops: Pool::in_buffer(ops),
+            values: Pool::in_buffer(values),
+            uses: Pool::in_buffer(uses),
             properties: Pool::default(),
-            structures: Pool::default(),
+            structures: Pool::in_buffer(structures),
             arguments: Pool::default(),
-            blocks: Pool::default(),
+            blocks: Pool::in_buffer(blocks),
             lists: Pool::default(),
             regions: Pool::default(),
             large: Vec::new(),
@@ -199,6 +205,7 @@ impl Arena {
         }
     }
 
+    #[inline]
     pub fn set_property(&mut self, op: u32, slot: usize, value: Option<Attribute>) {
         let data = &mut self.ops[op];
         let word = if data.has_structure { &mut self.structures[data.extra].property_word } else { &mut data.extra };
@@ -209,8 +216,10 @@ impl Arena {
         }
     }
 
-    /// An op in no block, with no operands, and with empty properties.
-    pub fn new_op(&mut self, definition: &'static OpDefinition, location: Location, result_types: &[Type]) -> u32 {
+    /// An op in no block, with empty properties.
+    #[inline(always)]
+    pub fn new_op(&mut self, state: &OpState) -> u32 {
+        let (definition, location, result_types) = (state.definition, state.location, &*state.result_types);
         let blank = |generation| OpData {
             definition,
             generation,
@@ -233,7 +242,8 @@ impl Arena {
         let count = Self::pooled_properties(definition);
         let extra = self.properties.allocate(count, || None);
         (extra..extra + count as u32).for_each(|property| self.properties[property] = None);
-        self.ops[slot] = OpData { results, extra, ..blank(self.ops[slot].generation) };
+        let (operands, operand_count) = (self.new_uses(slot, &state.operands), state.operands.len() as u32);
+        self.ops[slot] = OpData { results, extra, operands, operand_count, ..blank(self.ops[slot].generation) };
         slot
     }
 
@@ -252,6 +262,7 @@ impl Arena {
         (data.has_structure, data.extra) = (true, slot);
     }
 
+    #[inline(always)]
     pub fn new_values(&mut self, types: &[Type], owner: u32) -> u32 {
         let blank = || ValueData { generation: self.first_generation, ty: Type::NONE, first_use: NONE, owner };
         let start = self.values.allocate(types.len(), blank);
@@ -261,6 +272,7 @@ impl Arena {
         start
     }
 
+    #[inline]
     pub fn free_values(&mut self, start: u32, count: u32) {
         for slot in start..start + count {
             let value = &mut self.values[slot];
@@ -367,11 +379,16 @@ impl Arena {
         let OpData { operands, operand_count, .. } = self.ops[op];
         (operands..operands + operand_count).for_each(|slot| self.unlink(Target::Value, slot));
         self.uses.release(operands, operand_count as usize);
+        (self.ops[op].operands, self.ops[op].operand_count) = (self.new_uses(op, values), values.len() as u32);
+    }
+
+    #[inline(always)]
+    fn new_uses(&mut self, op: u32, values: &[Value]) -> u32 {
         let start = self.uses.allocate(values.len(), UseData::default);
         for (slot, value) in (start..).zip(values) {
             self.link(Target::Value, slot, op, value.0.slot);
         }
-        (self.ops[op].operands, self.ops[op].operand_count) = (start, values.len() as u32);
+        start
     }
 
     #[inline]
@@ -395,12 +412,8 @@ impl Arena {
         self.structures.slots().iter().filter(isolated).map(|structure| structure.body)
     }
 
-    pub fn shrink(&mut self) {
-        self.ops.shrink();
-        self.values.shrink();
-        self.uses.shrink();
-        self.structures.shrink();
-        self.blocks.shrink();
+    pub fn shrink(&mut self) -> Buffers {
+        (self.ops.shrink(), self.values.shrink(), self.uses.shrink(), self.structures.shrink(), self.blocks.shrink())
     }
 }
 

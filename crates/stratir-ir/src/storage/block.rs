@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::arena::ARGUMENT;
+use super::op::short_list;
 use super::pool::NONE;
 use super::{Block, Change, Edit, Ir, Op, Region, Use, Value, Values};
 use crate::traits::{GraphRegions, SingleBlock, Terminator};
@@ -18,12 +19,14 @@ impl Block {
     }
 
     /// The op that holds the block.
+    #[inline]
     #[track_caller]
     pub fn parent(self, ir: &Ir) -> Op {
         self.region(ir).parent(ir)
     }
 
     /// Whether this is the first block of its region.
+    #[inline]
     #[track_caller]
     pub fn is_entry(self, ir: &Ir) -> bool {
         ir.block_data(self).1.previous == NONE
@@ -69,12 +72,14 @@ impl Block {
     }
 
     /// The last op, if it is a terminator, or is unregistered and so may be one.
+    #[inline]
     #[track_caller]
     pub fn terminator(self, ir: &Ir) -> Option<Op> {
         self.last_op(ir).filter(|op| op.has::<Terminator>(ir) || !op.is_registered(ir))
     }
 
     /// The blocks that the last op may branch to.
+    #[inline]
     #[track_caller]
     pub fn successors(self, ir: &Ir) -> SmallVec<[Self; 2]> {
         self.last_op(ir).map(|op| op.successors(ir)).unwrap_or_default()
@@ -97,12 +102,14 @@ impl Block {
     }
 
     /// The number of arguments.
+    #[inline]
     #[track_caller]
     pub fn argument_count(self, ir: &Ir) -> usize {
         ir.block_data(self).1.arguments.len()
     }
 
     /// The argument at `index`.
+    #[inline]
     #[track_caller]
     pub fn argument(self, ir: &Ir, index: usize) -> Value {
         let (arena, data) = ir.block_data(self);
@@ -115,14 +122,14 @@ impl Block {
     #[track_caller]
     pub fn arguments(self, ir: &Ir) -> Values {
         let (arena, data) = ir.block_data(self);
-        data.arguments.iter().map(|&slot| arena.value(slot)).collect()
+        short_list(data.arguments.iter().map(|&slot| arena.value(slot)))
     }
 
     /// The types of the arguments.
     #[track_caller]
     pub fn argument_types(self, ir: &Ir) -> Types {
         let (arena, data) = ir.block_data(self);
-        data.arguments.iter().map(|&slot| arena.values[slot].ty).collect()
+        short_list(data.arguments.iter().map(|&slot| arena.values[slot].ty))
     }
 
     /// Adds an argument after the others.

@@ -15,7 +15,7 @@ use super::arena::Arena;
 use super::create::Body;
 use super::{Ir, Mapping, Op, OpState};
 use crate::traits::{IsolatedFromAbove, SymbolScope};
-use crate::{InsertionPoint, Name, Result, SymbolTable};
+use crate::{Field, InsertionPoint, Name, Result, SymbolTable};
 
 /// Below this many ops, starting threads costs more than it saves.
 pub(crate) const PARALLEL_OPS: usize = 2000;
@@ -54,13 +54,29 @@ impl Ir {
         Some((&outer.ir, outer.symbols.get_or_init(|| SymbolTable::new(&outer.ir, scope)).get(name)?))
     }
 
-    /// A rough count of the ops inside `ops`, enough to tell whether threads are worth starting.
-    pub(crate) fn is_worth_threads(&self, ops: &[Op]) -> bool {
-        let sizes = ops.iter().filter_map(|&op| self.body_of(op)).map(|(id, _)| self.arena(id).ops.slots().len());
-        self.threading() && ops.len() > 1 && sizes.sum::<usize>() >= PARALLEL_OPS
+    /// A rough count of the ops inside a function.
+    pub(crate) fn size_of(&self, op: Op) -> usize {
+        self.body_of(op).map_or(0, |(id, _)| self.arena(id).ops.slots().len())
     }
 
-    fn body_of(&self, op: Op) -> Option<Body> {
+    pub(crate) fn is_worth_threads(&self, ops: &[Op]) -> bool {
+        self.threading() && ops.len() > 1 && ops.iter().map(|&op| self.size_of(op)).sum::<usize>() >= PARALLEL_OPS
+    }
+
+    /// Whether an op has nothing in common with its block, as a function or a global has not.
+    pub(crate) fn can_be_taken(&self, op: Op) -> bool {
+        let is_closed = op.region_count(self) == 0 || self.body_of(op).is_some();
+        is_closed && op.operand_count(self) + op.result_count(self) + op.successor_count(self) == 0
+    }
+
+    /// Moves such an op here from a [sibling](Self::sibling). The handles inside it stay good.
+    pub(crate) fn take_op(&mut self, source: &mut Self, op: Op, point: InsertionPoint) -> Op {
+        let (header, body) = (op.state(source), source.body_of(op));
+        body.iter().flat_map(|(id, _)| source.take_arenas(*id)).for_each(|arena| self.put_arena(arena));
+        self.create_with(point, &header, body)
+    }
+
+    pub(crate) fn body_of(&self, op: Op) -> Option<Body> {
         let (arena, data) = self.op_data(op);
         arena.structure(data).filter(|s| s.body != arena.id).map(|s| (s.body, s.regions.clone()))
     }
@@ -157,14 +173,23 @@ impl Ir {
                 (body, (0..count).map(|_| self.arena_mut(body).new_region(super::pool::NONE)).collect())
             });
             self.adopt(op, body, &regions);
-            let structure = &mut self.arena_mut(op.0.arena).structures[slot];
-            (structure.body, structure.regions) = (body, regions);
+            let old = &self.arena(op.0.arena).structures[slot];
+            if old.body != body || old.regions != regions {
+                let structure = &mut self.arena_mut(op.0.arena).structures[slot];
+                (structure.body, structure.regions) = (body, regions);
+            }
         }
-        loan.header.properties.iter().enumerate().for_each(|(slot, &value)| self.set_property(op, slot, value));
+        for (slot, &value) in loan.header.properties.iter().enumerate() {
+            if op.field_attribute(self, Field::Property(slot as u8)) != value {
+                self.set_property(op, slot, value);
+            }
+        }
         if *op.attributes(self) != loan.header.attributes {
             self.set_attributes(op, std::mem::take(&mut loan.header.attributes));
         }
-        op.set_location(self, loan.header.location);
+        if op.location(self) != loan.header.location {
+            op.set_location(self, loan.header.location);
+        }
     }
 
     /// The first `before` ops of `additions` go to the start of the block of `op`, and the rest to its end.

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::pool::NONE;
 use super::{Block, Change, Ir, Op, Value, Values};
-use crate::definition::{Field, UNREGISTERED};
+use crate::definition::{DefaultValue, Field, UNREGISTERED};
 use crate::traits::IsolatedFromAbove;
 use crate::{Attribute, Context, Diagnostic, Dictionary, InsertionPoint, Location, OpDefinition, Result, Type, Types};
 
@@ -181,9 +181,16 @@ impl Ir {
             self.block_data(successor);
             self.require_local("block", successor.0, arena);
         }
-        let op = self.create_detached(arena, state, body);
-        self.arena_mut(arena).insert_op(op.0.slot, list, before);
+        let op = self.create_unchecked((arena, list, before), state, body);
         self.record(Change::Created(op));
+        op
+    }
+
+    /// For a caller that knows the operands and successors to be live, and of that arena.
+    #[track_caller]
+    pub(crate) fn create_unchecked(&mut self, place: (u32, u32, u32), state: &OpState, body: Option<Body>) -> Op {
+        let ((arena, list, before), op) = (place, self.create_detached(place.0, state, body));
+        self.arena_mut(arena).insert_op(op.0.slot, list, before);
         op
     }
 
@@ -193,13 +200,13 @@ impl Ir {
         *self.root.insert(root)
     }
 
+    #[inline(always)]
     #[track_caller]
     fn create_detached(&mut self, id: u32, state: &OpState, body: Option<Body>) -> Op {
         assert!(state.result_types.len() <= OpState::MAX_RESULTS, "an op has at most 65,535 results");
         let definition = state.definition;
         let arena = self.arena_mut(id);
-        let slot = arena.new_op(definition, state.location, &state.result_types);
-        arena.set_operands(slot, &state.operands);
+        let slot = arena.new_op(state);
         let op = arena.op(slot);
         if state.regions > 0 || body.is_some() || !state.successors.is_empty() {
             let (body, regions) = body.unwrap_or_else(|| {
@@ -213,8 +220,7 @@ impl Ir {
         for (index, (field, &value)) in definition.properties.iter().zip(&state.properties).enumerate() {
             let value = value.or_else(|| {
                 let default = field.default.as_ref().filter(|_| !field.optional)?;
-                let key = std::ptr::from_ref(field).addr();
-                Some(*self.defaults.entry(key).or_insert_with(|| (default.make)(&self.context)))
+                Some(self.default_value(default))
             });
             if value.is_some() {
                 self.retain(id, value);
@@ -229,12 +235,26 @@ impl Ir {
         op
     }
 
-    /// Points regions back at their op.
+    #[inline]
+    fn default_value(&mut self, default: &'static DefaultValue) -> Attribute {
+        const PLACES: usize = 251;
+        let key = std::ptr::from_ref(default).addr();
+        match self.defaults.get(key % PLACES) {
+            Some(&(known, value)) if known == key => value,
+            _ => {
+                self.defaults.resize(PLACES, (0, Attribute::UNIT));
+                self.defaults[key % PLACES] = (key, (default.make)(&self.context));
+                self.defaults[key % PLACES].1
+            }
+        }
+    }
+
+    /// Points regions back at their op. For the body of a function, that does not count as a change.
     pub(super) fn adopt(&mut self, op: Op, body: u32, regions: &[u32]) {
-        let arena = self.arena_mut(body);
         if body == op.0.arena {
+            let arena = self.arena_mut(body);
             regions.iter().for_each(|&region| arena.regions[region].op = op.0.slot);
-        } else {
+        } else if let Some(arena) = &mut self.arenas[body as usize] {
             arena.owner = Some(op);
         }
     }

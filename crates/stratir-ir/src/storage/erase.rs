@@ -45,6 +45,19 @@ impl Doomed {
     }
 }
 
+impl Arena {
+    #[inline]
+    fn drop_uses(&mut self, op: u32, journal: &mut Option<Vec<Change>>) {
+        let data = &self.ops[op];
+        let edges = self.structure(data).map_or(0..0, |s| s.successors..s.successors + s.successor_count);
+        for operand in data.operands..data.operands + data.operand_count {
+            journal.iter_mut().for_each(|log| log.push(Change::Released(self.value(self.uses[operand].target))));
+            self.unlink(Target::Value, operand);
+        }
+        edges.for_each(|edge| self.unlink(Target::Block, edge));
+    }
+}
+
 impl Op {
     /// Erases the op and all that is in it. If another op uses a result, this fails, shows the users, and changes nothing.
     #[track_caller]
@@ -98,6 +111,18 @@ impl Ir {
         let Some(id) = ops.first().map(|op| op.0.arena).or(blocks.first().map(|block| block.0.arena)) else {
             return Ok(());
         };
+        // Nearly always it is one op, with nothing inside it and nothing in the way.
+        if let ([op], []) = (ops, blocks)
+            && op.region_count(self) == 0
+            && op.is_unused(self)
+        {
+            let (arena, journal) = self.arena_and_journal(id);
+            arena.remove_op(op.0.slot);
+            arena.drop_uses(op.0.slot, journal);
+            arena.free_op(op.0.slot);
+            self.record(Change::Erased);
+            return Ok(());
+        }
         let mut doomed = Doomed::default();
         for &op in ops {
             assert!(op.block(self).is_some(), "the root cannot be erased");
@@ -125,17 +150,8 @@ impl Ir {
     }
 
     fn free(&mut self, id: u32, doomed: &Doomed) {
-        let Self { arenas, journal, .. } = self;
-        let arena = arenas[id as usize].as_deref_mut().expect("the arena of a checked handle is present");
-        for &op in &doomed.ops {
-            let data = &arena.ops[op];
-            let edges = arena.structure(data).map_or(0..0, |s| s.successors..s.successors + s.successor_count);
-            for operand in data.operands..data.operands + data.operand_count {
-                journal.iter_mut().for_each(|log| log.push(Change::Released(arena.value(arena.uses[operand].target))));
-                arena.unlink(Target::Value, operand);
-            }
-            edges.for_each(|edge| arena.unlink(Target::Block, edge));
-        }
+        let (arena, journal) = self.arena_and_journal(id);
+        doomed.ops.iter().for_each(|&op| arena.drop_uses(op, journal));
         doomed.ops.iter().for_each(|&op| arena.free_op(op));
         doomed.blocks.iter().for_each(|&block| arena.free_block(block));
         doomed.regions.iter().for_each(|&region| arena.free_region(region));

@@ -8,15 +8,21 @@ const STRIDE: u32 = 256;
 
 impl Arena {
     /// Puts an op that is in no list before `before`, or at the end if that is [`NONE`].
+    #[inline]
     pub fn insert_op(&mut self, op: u32, list: u32, before: u32) {
         let link = if before == NONE { &mut self.lists[list].last } else { &mut self.ops[before].previous };
         let previous = std::mem::replace(link, op);
         *(if previous == NONE { &mut self.lists[list].first } else { &mut self.ops[previous].next }) = op;
         let data = &mut self.ops[op];
         (data.list, data.previous, data.next) = (list, previous, before);
-        self.number(op);
+        let low = self.ops.get(previous).map_or(0, |previous| previous.order);
+        match low.checked_add(STRIDE).filter(|_| before == NONE) {
+            Some(order) => self.ops[op].order = order,
+            None => self.number(op),
+        }
     }
 
+    #[inline]
     pub fn remove_op(&mut self, op: u32) {
         let data = &mut self.ops[op];
         let (list, previous, next) = (std::mem::replace(&mut data.list, NONE), data.previous, data.next);

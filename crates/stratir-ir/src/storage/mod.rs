@@ -15,6 +15,9 @@ mod op;
 mod op_edit;
 pub(crate) mod pool;
 mod region;
+mod revision;
+pub(crate) mod shape;
+mod slot_map;
 mod value;
 mod walk;
 
@@ -22,12 +25,13 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use foldhash::HashMap;
 use smallvec::SmallVec;
 
-use self::arena::{Arena, BlockData, OpData, RegionData, ValueData};
+use self::arena::{Arena, BlockData, Buffers, OpData, RegionData, ValueData};
 pub use self::clone::Mapping;
 pub use self::create::OpState;
+pub use self::revision::Revision;
+pub use self::slot_map::SlotMap;
 pub use self::value::Use;
 pub use self::walk::Walk;
 use crate::ExternalResource;
@@ -66,8 +70,10 @@ pub struct Ir {
     next_arena: Arc<AtomicU32>,
     root: Option<Op>,
     journal: Option<Vec<Change>>,
-    /// Interned default values, by the address of their property's descriptor.
-    defaults: HashMap<usize, Attribute>,
+    /// The default values that were interned last, with the address of their property's descriptor.
+    defaults: Vec<(usize, Attribute)>,
+    /// What the last function that was [trimmed](Self::trim) grew in, for the next one to grow in.
+    spare: Buffers,
     /// Large constants that erased arenas had retained.
     orphans: Vec<Attribute>,
     surroundings: Option<(Arc<checkout::Surroundings>, Op)>,
@@ -116,6 +122,13 @@ macro_rules! handles {
             }
         }
 
+        impl slot_map::SlotKey for $name {
+            #[inline]
+            fn parts(self) -> (u32, u32, u32) {
+                (self.0.arena, self.0.slot, self.0.generation)
+            }
+        }
+
         impl Ir {
             #[inline]
             #[track_caller]
@@ -146,10 +159,18 @@ handles! {
 impl Ir {
     /// An empty module.
     pub fn new(context: &Context) -> Self {
-        let mut ir = Self::rootless(context, Arc::default());
-        let module = ir.create_root(OpState::new(Module::definition(), Location::UNKNOWN));
-        module.region(&ir, 0).add_block(&mut ir, &[]);
-        ir
+        Self::rootless(context, Arc::default()).with_module()
+    }
+
+    /// An empty module whose functions can be [taken](Self::take_op) into this one.
+    pub(crate) fn sibling(&self) -> Self {
+        Self::rootless(&self.context, self.next_arena.clone()).with_module()
+    }
+
+    fn with_module(mut self) -> Self {
+        let module = self.create_root(OpState::new(Module::definition(), Location::UNKNOWN));
+        module.region(&self, 0).add_block(&mut self, &[]);
+        self
     }
 
     pub(crate) fn rootless(context: &Context, next_arena: Arc<AtomicU32>) -> Self {
@@ -159,7 +180,8 @@ impl Ir {
             next_arena,
             root: None,
             journal: None,
-            defaults: HashMap::default(),
+            defaults: Vec::new(),
+            spare: Buffers::default(),
             orphans: Vec::new(),
             surroundings: None,
             external_resources: Vec::new(),
@@ -205,13 +227,27 @@ impl Ir {
 
     #[inline]
     pub(crate) fn arena_mut(&mut self, id: u32) -> &mut Arena {
-        self.arenas[id as usize].as_deref_mut().expect("the arena of a checked handle is present")
+        self.arena_and_journal(id).0
+    }
+
+    #[inline]
+    fn arena_and_journal(&mut self, id: u32) -> (&mut Arena, &mut Option<Vec<Change>>) {
+        let arena = self.arenas[id as usize].as_deref_mut().expect("the arena of a checked handle is present");
+        arena.edits = arena.edits.wrapping_add(1);
+        (arena, &mut self.journal)
     }
 
     pub(crate) fn new_arena(&mut self) -> u32 {
         let id = self.next_arena.fetch_add(1, Relaxed);
-        self.put_arena(Box::new(Arena::new(id)));
+        let arena = Arena::new(id, std::mem::take(&mut self.spare));
+        self.put_arena(Box::new(arena));
         id
+    }
+
+    /// Gives back the room that the body of a function has to spare. Readers do this when they have finished one.
+    #[doc(hidden)]
+    pub fn trim(&mut self, body: Region) {
+        self.spare = self.arena_mut(body.0.arena).shrink();
     }
 
     fn put_arena(&mut self, arena: Box<Arena>) {
@@ -289,11 +325,13 @@ impl Ir {
     }
 
     /// The changes recorded since the last [`take_changes`](Self::take_changes).
+    #[inline]
     pub fn changes(&self) -> &[Change] {
         self.journal.as_deref().unwrap_or_default()
     }
 
     /// Moves the recorded changes to the end of `into`.
+    #[inline]
     pub fn take_changes(&mut self, into: &mut Vec<Change>) {
         self.journal.iter_mut().for_each(|journal| into.append(journal));
     }
@@ -316,7 +354,12 @@ impl Ir {
     /// Frees the data of large constants that no op uses any longer. The pass manager does this after each pass.
     pub fn free_unused_constants(&mut self) {
         let mut released = std::mem::take(&mut self.orphans);
-        for arena in self.arenas.iter_mut().flatten().filter(|arena| !arena.large.is_empty()) {
+        // The table of a worker has a place for every function of the module.
+        let (is_worker, everywhere) = (self.surroundings.is_some(), 0..self.arenas.len() as u32);
+        for id in if is_worker { self.arenas_from(self.root().0.arena) } else { everywhere.collect() } {
+            let Some(arena) = self.arenas[id as usize].as_mut().filter(|arena| !arena.large.is_empty()) else {
+                continue;
+            };
             let held = |op: &OpData| {
                 let properties = (0..op.definition.properties.len()).filter_map(|slot| arena.property(op, slot));
                 properties.chain(op.attributes).filter(|attribute| attribute.is_large()).collect::<Vec<_>>()

@@ -11,7 +11,7 @@ use crate::{Attribute, Diagnostic, Dictionary, Field, Location, OpDefinition, Op
 
 /// `collect`, for lists that are nearly always a few items long; that spends most of its time on reserving room.
 #[inline(always)]
-fn short_list<T>(items: impl Iterator<Item = T>) -> SmallVec<[T; 4]> {
+pub(super) fn short_list<T, const N: usize>(items: impl Iterator<Item = T>) -> SmallVec<[T; N]> {
     let mut list = SmallVec::new();
     for item in items {
         list.push(item);
@@ -44,6 +44,7 @@ impl Op {
     }
 
     /// The full name, such as `arith.addi`.
+    #[inline]
     #[track_caller]
     pub fn name(self, ir: &Ir) -> &str {
         let (arena, data) = ir.op_data(self);
@@ -92,10 +93,7 @@ impl Op {
         if let Some(view) = definition.extensions::<fn(Self) -> Box<I>>().next() {
             return Some(view(self));
         }
-        let mut attached = ir.attached(definition);
-        attached
-            .find_map(|view| view.downcast_ref::<Box<dyn Fn(Self) -> Box<I> + Send + Sync>>())
-            .map(|view| view(self))
+        ir.context.0.attached.find::<Box<dyn Fn(Self) -> Box<I> + Send + Sync>>(definition).map(|view| view(self))
     }
 
     /// Where the op comes from.
@@ -143,6 +141,7 @@ impl Op {
     }
 
     /// The types of the operands.
+    #[inline]
     #[track_caller]
     pub fn operand_types(self, ir: &Ir) -> Types {
         short_list(ir.operand_types(self))
@@ -173,6 +172,7 @@ impl Op {
     }
 
     /// The types of the results.
+    #[inline]
     #[track_caller]
     pub fn result_types(self, ir: &Ir) -> Types {
         short_list(ir.result_types(self))
@@ -195,6 +195,7 @@ impl Op {
     }
 
     /// The region at `index`.
+    #[inline]
     #[track_caller]
     pub fn region(self, ir: &Ir, index: usize) -> Region {
         self.require_index(ir, "region", index, self.region_count(ir));
@@ -210,7 +211,7 @@ impl Op {
         let (arena, data) = ir.op_data(self);
         let Some(structure) = arena.structure(data) else { return SmallVec::new() };
         let body = ir.arena(structure.body);
-        structure.regions.iter().map(|&region| body.region(region)).collect()
+        short_list(structure.regions.iter().map(|&region| body.region(region)))
     }
 
     /// The number of successors.
@@ -222,6 +223,7 @@ impl Op {
     }
 
     /// The successor at `index`.
+    #[inline]
     #[track_caller]
     pub fn successor(self, ir: &Ir, index: usize) -> Block {
         self.require_index(ir, "successor", index, self.successor_count(ir));
@@ -236,7 +238,7 @@ impl Op {
         let (arena, data) = ir.op_data(self);
         let Some(structure) = arena.structure(data) else { return SmallVec::new() };
         let edges = arena.uses.run(structure.successors, structure.successor_count);
-        edges.iter().map(|edge| arena.block(edge.target)).collect()
+        short_list(edges.iter().map(|edge| arena.block(edge.target)))
     }
 
     #[inline]
@@ -353,12 +355,14 @@ impl Op {
     }
 
     /// The region that holds the op.
+    #[inline]
     #[track_caller]
     pub fn parent_region(self, ir: &Ir) -> Option<Region> {
         Some(self.block(ir)?.region(ir))
     }
 
     /// The op that holds this one.
+    #[inline]
     #[track_caller]
     pub fn parent(self, ir: &Ir) -> Option<Self> {
         Some(self.block(ir)?.parent(ir))

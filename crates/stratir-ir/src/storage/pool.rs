@@ -13,6 +13,7 @@ pub(crate) struct Pool<T> {
 }
 
 /// Short runs are exact; longer ones round up to a power of two, so that a growing list can reuse them.
+#[inline(always)]
 fn class_and_size(len: usize) -> (usize, usize) {
     if len <= 8 { (len - 1, len) } else { (len.next_power_of_two().ilog2() as usize + 4, len.next_power_of_two()) }
 }
@@ -24,19 +25,27 @@ impl<T> Default for Pool<T> {
 }
 
 impl<T> Pool<T> {
+    /// An empty pool in a buffer that another has left.
+    pub fn in_buffer(items: Vec<T>) -> Self {
+        Self { items, free: Vec::new() }
+    }
+
     /// The start of `len` slots. Those that were never used before are made by `blank`.
-    #[inline]
-    pub fn allocate(&mut self, len: usize, blank: impl FnMut() -> T) -> u32 {
+    #[inline(always)]
+    pub fn allocate(&mut self, len: usize, mut blank: impl FnMut() -> T) -> u32 {
         if len == 0 {
             return 0;
         }
         let (class, size) = class_and_size(len);
-        self.free.get_mut(class).and_then(Vec::pop).unwrap_or_else(|| {
-            let start = self.items.len();
-            assert!(start + size < 1 << 31, "one function holds at most 2^31 ops, values or uses");
-            self.items.resize_with(start + size, blank);
-            start as u32
-        })
+        if let Some(start) = self.free.get_mut(class).and_then(Vec::pop) {
+            return start;
+        }
+        let start = self.items.len();
+        assert!(start + size < 1 << 31, "one function holds at most 2^31 ops, values or uses");
+        for _ in 0..size {
+            self.items.push(blank());
+        }
+        start as u32
     }
 
     #[inline]
@@ -65,11 +74,15 @@ impl<T> Pool<T> {
         &self.items
     }
 
-    /// Moves to a new allocation, since an allocator may keep the spare room when it is asked to shrink in place.
-    pub fn shrink(&mut self) {
+    /// Moves to a new allocation, since an allocator may keep the spare room when it is asked to shrink in place, and
+    /// gives the old one. A large pool stays: the pages that it has not touched cost nothing.
+    pub fn shrink(&mut self) -> Vec<T> {
+        if self.items.len() > 1 << 13 {
+            return Vec::new();
+        }
         let mut exact = Vec::with_capacity(self.items.len());
         exact.append(&mut self.items);
-        self.items = exact;
+        std::mem::replace(&mut self.items, exact)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Values and their uses.
 
-use super::arena::{ARGUMENT, Arena, ArgumentData, Target, ValueData};
+use super::arena::{ARGUMENT, Arena, ArgumentData, Target, UseData, ValueData};
 use super::pool::NONE;
 use super::{Block, Change, Edit, Ir, Op, Value};
 use crate::{Location, OpKind, Type};
@@ -66,9 +66,12 @@ impl Value {
     }
 
     /// The block in which the value is defined.
+    #[inline]
     #[track_caller]
     pub fn block(self, ir: &Ir) -> Block {
-        let block = self.argument_of(ir).or_else(|| self.defining_op(ir)?.block(ir));
+        let (arena, data) = ir.value_data(self);
+        let of_op = || arena.ops.get(data.owner).map_or(NONE, |op| arena.block_of(op));
+        let block = arena.block_at(arena.argument(data).map_or_else(of_op, |argument| argument.block));
         block.expect("this value is defined outside the op that the pass runs on")
     }
 
@@ -88,6 +91,7 @@ impl Value {
     }
 
     /// The ops that use the value, once for each use.
+    #[inline]
     #[track_caller]
     pub fn users(self, ir: &Ir) -> impl Iterator<Item = Op> {
         let (arena, data) = ir.value_data(self);
@@ -102,6 +106,7 @@ impl Value {
     }
 
     /// Whether the value has exactly one use.
+    #[inline]
     #[track_caller]
     pub fn has_one_use(self, ir: &Ir) -> bool {
         self.users(ir).take(2).count() == 1
@@ -149,6 +154,16 @@ impl Ir {
         self.require_values(&[new], old.0.arena);
         if old == new || slot == NONE {
             return;
+        }
+        if select.is_none() {
+            let (arena, journal) = self.arena_and_journal(old.0.arena);
+            while slot != NONE {
+                let UseData { op, next, .. } = arena.uses[slot];
+                arena.link(Target::Value, slot, op, new.0.slot);
+                journal.iter_mut().for_each(|log| log.push(Change::Modified(arena.op(op))));
+                slot = next;
+            }
+            arena.values[old.0.slot].first_use = NONE;
         }
         while slot != NONE {
             let arena = self.arena(old.0.arena);

@@ -33,6 +33,8 @@ pub enum TokenKind {
 #[derive(Clone, Copy)]
 pub(super) struct Token {
     pub kind: TokenKind,
+    /// The first byte, which is all of most punctuation.
+    pub first: u8,
     pub start: usize,
     pub end: usize,
 }
@@ -94,7 +96,7 @@ pub(super) fn token_at(text: &[u8], at: usize) -> Token {
         _ if byte == b'%' && is(text, start + 1, DIGIT) => (TokenKind::Value, skip(text, start + 2, DIGIT)),
         _ => return any_token_at(text, start).0,
     };
-    Token { kind, start, end }
+    Token { kind, first: byte, start, end }
 }
 
 /// What is wrong with the invalid token that comes first after `at`.
@@ -112,8 +114,8 @@ fn any_token_at(text: &[u8], mut at: usize) -> (Token, &'static str) {
         }
         at = memchr::memchr2(b'\n', b'\r', &text[at..]).map_or(text.len(), |length| at + length);
     }
-    let token = |kind, end| (Token { kind, start: at, end }, "");
-    let invalid = |start, fault| (Token { kind: TokenKind::Invalid, start, end: start }, fault);
+    let token = |kind, end| (Token { kind, first: text.get(at).copied().unwrap_or_default(), start: at, end }, "");
+    let invalid = |start, fault| (Token { kind: TokenKind::Invalid, first: 0, start, end: start }, fault);
     let quoted = |kind, quote| {
         string_end(text, quote).map_or_else(|(start, fault)| invalid(start, fault), |end| token(kind, end))
     };

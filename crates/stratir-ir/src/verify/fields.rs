@@ -2,54 +2,9 @@
 
 use crate::definition::{Arity, ListField, TypeRule, ValueField};
 use crate::text::to_text;
-use crate::{Attribute, Field, Ir, Op, OpDefinition, Result, Type, ensure};
+use crate::{Field, Ir, Op, Result, Type, ensure};
 
-/// The shapes of op that have passed the checks of their fields, which depend on nothing but the shape.
-///
-/// A function repeats few shapes, so a small table that forgets on a collision spares most ops those checks.
-pub(super) struct Passed([Option<OpShape>; 64]);
-
-/// All that the fields see of a small op with no regions and no successors.
-#[derive(Clone, Copy, PartialEq)]
-struct OpShape {
-    definition: &'static OpDefinition,
-    operands: [Option<Type>; 3],
-    result: Option<Type>,
-    property: Option<Attribute>,
-}
-
-impl Passed {
-    pub fn new() -> Self {
-        Self([None; 64])
-    }
-
-    #[inline]
-    pub fn verify(&mut self, op: Op, ir: &Ir) -> Result<()> {
-        let (arena, data) = ir.op_data(op);
-        let definition = data.definition;
-        let is_small = data.operand_count <= 3 && data.result_count <= 1 && definition.properties.len() <= 1;
-        if !is_small || data.has_structure || definition.hooks.infer.is_some() {
-            return verify(op, ir);
-        }
-        let (mut operands, mut result) = ([None; 3], None);
-        operands.iter_mut().zip(ir.operand_types(op)).for_each(|(slot, ty)| *slot = Some(ty));
-        ir.result_types(op).for_each(|ty| result = Some(ty));
-        let property = definition.properties.first().and_then(|_| arena.property(data, 0));
-        let shape = Some(OpShape { definition, operands, result, property });
-        let key = std::ptr::from_ref(definition).addr()
-            + property.map_or(0, Attribute::bits) as usize
-            + result.map_or(0, Type::index);
-        let slot = &mut self.0[((key as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 58) as usize];
-        if *slot != shape {
-            verify(op, ir)?;
-            *slot = shape;
-        }
-        Ok(())
-    }
-}
-
-#[inline(never)]
-fn verify(op: Op, ir: &Ir) -> Result<()> {
+pub(super) fn verify(op: Op, ir: &Ir) -> Result<()> {
     let (arena, data) = ir.op_data(op);
     let definition = data.definition;
     verify_list(op, ir, "region", definition.regions, op.region_count(ir))?;

@@ -12,8 +12,12 @@ use rayon::prelude::*;
 
 pub(crate) use self::annotations::verify_annotations;
 pub use self::annotations::{Annotated, Annotation, AttributeCheck};
-use crate::traits::{GraphRegions, IsolatedFromAbove, NoTerminator, SymbolScope};
-use crate::{Block, Diagnostic, Dominance, Ir, Op, Result, SymbolTables, deeper, ensure, interfaces, symbols};
+use crate::storage::Revision;
+use crate::storage::arena::{Arena, OpData};
+use crate::storage::pool::NONE;
+use crate::storage::shape::ShapeCache;
+use crate::traits::{GraphRegions, HAS_CHECKS, IsolatedFromAbove, NoTerminator, SymbolScope};
+use crate::{Block, Diagnostic, Dominance, Ir, Op, Region, Result, SymbolTables, deeper, ensure, interfaces, symbols};
 
 impl Ir {
     /// Checks the whole IR, and gives the first fault.
@@ -25,11 +29,36 @@ impl Ir {
 impl Op {
     /// Checks the op and all that is in it, and gives the first fault.
     pub fn verify(self, ir: &Ir) -> Result<()> {
-        let users = Verifier::run(ir, self)?;
-        // While a pass runs on one function, its siblings are out of sight; the module is checked afterwards.
-        if ir.surroundings().is_some() { Ok(()) } else { verify_symbol_uses(ir, &users, &mut SymbolTables::new()) }
+        verify_all(ir, &[self])
+    }
+
+    /// As [`verify`](Self::verify), for an op that was valid at that revision.
+    #[doc(hidden)]
+    pub fn verify_since(self, ir: &Ir, valid: &Revision) -> Result<()> {
+        verify_all(ir, &ir.changed_functions(self, valid).unwrap_or(vec![self]))
     }
 }
+
+fn verify_all(ir: &Ir, ops: &[Op]) -> Result<()> {
+    let mut users = Vec::new();
+    verify_each(ir, ops, &mut Passed::default(), &mut users)?;
+    // While a pass runs on one function, its siblings are out of sight; the module is checked afterwards.
+    if ir.surroundings().is_some() { Ok(()) } else { verify_symbol_uses(ir, &users, &mut SymbolTables::new()) }
+}
+
+/// Adds the ops whose symbol uses are left for an enclosing table to check.
+fn verify_each(ir: &Ir, ops: &[Op], passed: &mut Passed, users: &mut Vec<Op>) -> Result<()> {
+    let run = |passed: &mut Passed, &op: &Op| deeper(|| Verifier::run(ir, op, passed));
+    let mut add = |found: Result<Vec<Op>>| found.map(|found| users.extend(found));
+    if ir.is_worth_threads(ops) {
+        ops.par_iter().map_init(Passed::default, run).collect::<Vec<_>>().into_iter().try_for_each(add)
+    } else {
+        ops.iter().try_for_each(|op| add(run(passed, op)))
+    }
+}
+
+/// The shapes of op that have passed the checks which depend on nothing else.
+type Passed = ShapeCache<()>;
 
 fn verify_symbol_uses(ir: &Ir, users: &[Op], tables: &mut SymbolTables) -> Result<()> {
     users
@@ -56,6 +85,7 @@ enum Step {
     /// Check this op and those after it in its block; the flag says whether the block can be reached.
     Ops(Op, bool),
     Block(Block),
+    Close(Region),
     /// Finish an op. The numbers are how many isolated ops and symbol users were waiting before it.
     Exit(Op, usize, usize),
 }
@@ -69,12 +99,14 @@ struct Verifier<'a> {
     isolated: Vec<Op>,
     symbol_users: Vec<Op>,
     findings: Findings,
-    passed: fields::Passed,
+    passed: &'a mut Passed,
+    /// For each region around the op being checked, by its slot: the block and the order number of the op that is open.
+    open: Vec<(u32, u32)>,
 }
 
 impl<'a> Verifier<'a> {
     /// Gives the ops whose symbol uses are left for an enclosing table to check.
-    fn run(ir: &'a Ir, root: Op) -> Result<Vec<Op>> {
+    fn run(ir: &'a Ir, root: Op, passed: &'a mut Passed) -> Result<Vec<Op>> {
         let (steps, isolated, symbol_users, findings) = Default::default();
         let mut this = Self {
             ir,
@@ -84,13 +116,15 @@ impl<'a> Verifier<'a> {
             isolated,
             symbol_users,
             findings,
-            passed: fields::Passed::new(),
+            passed,
+            open: Vec::new(),
         };
         this.enter(root)?;
         while let Some(step) = this.steps.pop() {
             match step {
                 Step::Ops(op, reachable) => this.ops_from(op, reachable)?,
                 Step::Block(block) => this.block(block)?,
+                Step::Close(region) => this.open[region.0.slot as usize].0 = NONE,
                 Step::Exit(op, isolated, users) => this.exit(op, isolated, users)?,
             }
         }
@@ -101,59 +135,117 @@ impl<'a> Verifier<'a> {
     }
 
     fn ops_from(&mut self, first: Op, reachable: bool) -> Result<()> {
-        let (ir, mut at) = (self.ir, Some(first));
-        while let Some(op) = at {
-            at = op.next(ir);
-            if reachable && self.early_use.is_none() {
-                self.check_dominance(op);
+        let (ir, (arena, data)) = (self.ir, self.ir.op_data(first));
+        let (mut at, block) = (first.0.slot, arena.block_of(data));
+        while let Some(data) = arena.ops.get(at) {
+            let op = arena.op(std::mem::replace(&mut at, data.next));
+            if reachable {
+                self.check_dominance(op, arena, data, block);
             }
-            ensure!(at.is_none() || op.successor_count(ir) == 0, op, ir, "has successors, so it must end its block");
+            if !data.has_structure {
+                self.check_alone(op, arena, data)?;
+                if let Some(check) = data.definition.hooks.verify_regions {
+                    check(op, ir)?;
+                }
+                continue;
+            }
+            ensure!(at == NONE || op.successor_count(ir) == 0, op, ir, "has successors, so it must end its block");
             if op.region_count(ir) == 0 {
                 self.enter(op)?;
             } else if op.has::<IsolatedFromAbove>(ir) {
                 self.isolated.push(op);
             } else {
-                self.steps.extend(at.map(|next| Step::Ops(next, reachable)));
+                self.open[arena.blocks[block].region as usize].1 = data.order;
+                self.steps.extend(arena.op_at(at).map(|next| Step::Ops(next, reachable)));
                 return self.enter(op);
             }
         }
         Ok(())
     }
 
-    fn check_dominance(&mut self, op: Op) {
-        let (arena, data) = self.ir.op_data(op);
+    #[inline(always)]
+    fn check_dominance(&mut self, op: Op, arena: &Arena, data: &OpData, block: u32) {
         for (index, operand) in arena.uses.run(data.operands, data.operand_count).iter().enumerate() {
             let definer = arena.ops.get(arena.values[operand.target].owner);
             let is_earlier = definer.is_some_and(|definer| definer.list == data.list && definer.order < data.order);
-            if !is_earlier && !self.dominance.is_available(self.ir, arena.value(operand.target), op) {
-                self.early_use.get_or_insert((op, index));
+            if !is_earlier
+                && !self.is_from_outside(arena, operand.target, block)
+                && self.early_use.is_none()
+                && !self.dominance.is_available(self.ir, arena.value(operand.target), op)
+            {
+                self.early_use = Some((op, index));
             }
         }
     }
 
-    fn enter(&mut self, op: Op) -> Result<()> {
-        let (ir, definition) = (self.ir, op.definition(self.ir));
-        verify_annotations(op, ir, op.attributes(ir), Annotated::Op)?;
-        if op.is_registered(ir) {
-            self.passed.verify(op, ir).map_err(|error| with_advice(error, op, ir))?;
-            definition.traits.iter().filter_map(|info| info.verify).try_for_each(|check| check(op, ir))?;
-            definition
-                .hooks
-                .verify
-                .map_or(Ok(()), |check| check(op, ir))
-                .map_err(|error| with_advice(error, op, ir))?;
-            for check in definition.traits.iter().filter_map(|info| info.verify_sharing) {
-                check(op, ir, &mut self.findings)?;
+    /// Whether a value is there at the start of the block being checked, as far as the open regions tell. Unlike
+    /// [`Dominance`], this does not climb, so its cost does not grow with the depth.
+    #[inline]
+    fn is_from_outside(&mut self, arena: &Arena, value: u32, here: u32) -> bool {
+        let (home, order) = match (arena.ops.get(arena.values[value].owner), arena.argument(&arena.values[value])) {
+            (Some(definer), _) => (arena.block_of(definer), Some(definer.order)),
+            (_, argument) => (argument.map_or(NONE, |argument| argument.block), None),
+        };
+        let Some(data) = arena.blocks.get(home) else { return false };
+        match self.open.get(data.region as usize) {
+            None | Some((NONE, _)) => false,
+            Some(&(block, limit)) if block == home => order.is_none_or(|order| home != here && order < limit),
+            Some(&(block, _)) => {
+                data.previous == NONE
+                    || self
+                        .dominance
+                        .tree(self.ir, arena.region(data.region))
+                        .dominates(arena.block(home), arena.block(block))
             }
         }
+    }
+
+    /// The checks that come before those of an op's successors and regions.
+    #[inline(always)]
+    fn check_alone(&mut self, op: Op, arena: &Arena, data: &OpData) -> Result<()> {
+        let (ir, definition) = (self.ir, data.definition);
+        if data.attributes.is_some() {
+            verify_annotations(op, ir, op.attributes(ir), Annotated::Op)?;
+        }
+        let shape = arena.shape(data).filter(|_| definition.hooks.infer.is_none());
+        let is_known = shape.as_ref().is_some_and(|shape| self.passed.get(shape).is_some());
+        if !is_known || definition.flags & HAS_CHECKS != 0 || definition.hooks.verify.is_some() {
+            self.run_checks(op, is_known)?;
+            if let Some(shape) = shape.filter(|_| !is_known) {
+                self.passed.insert(shape, ());
+            }
+        }
+        if definition.hooks.verify_symbols.is_some() {
+            self.symbol_users.push(op);
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn run_checks(&mut self, op: Op, shape_has_passed: bool) -> Result<()> {
+        let (ir, definition) = (self.ir, op.definition(self.ir));
+        if !shape_has_passed && op.is_registered(ir) {
+            fields::verify(op, ir).map_err(|error| with_advice(error, op, ir))?;
+        }
+        let traits = definition.traits.iter().filter(|info| !(shape_has_passed && info.checks_types_only));
+        traits.filter_map(|info| info.verify).try_for_each(|check| check(op, ir))?;
+        definition.hooks.verify.map_or(Ok(()), |check| check(op, ir)).map_err(|error| with_advice(error, op, ir))?;
+        definition
+            .traits
+            .iter()
+            .filter_map(|info| info.verify_sharing)
+            .try_for_each(|check| check(op, ir, &mut self.findings))
+    }
+
+    fn enter(&mut self, op: Op) -> Result<()> {
+        let (ir, (arena, data)) = (self.ir, self.ir.op_data(op));
+        let definition = data.definition;
+        self.check_alone(op, arena, data)?;
         if op.successor_count(ir) > 0 {
             let here = op.parent_region(ir);
             let local = op.successors(ir).iter().all(|block| Some(block.region(ir)) == here);
             ensure!(local, op, ir, "branches to a block of another region");
             interfaces::verify_branch(op, ir)?;
-        }
-        if definition.hooks.verify_symbols.is_some() {
-            self.symbol_users.push(op);
         }
         if op.region_count(ir) == 0 {
             return definition.hooks.verify_regions.map_or(Ok(()), |check| check(op, ir));
@@ -181,14 +273,16 @@ impl<'a> Verifier<'a> {
             return Err(match (misplaced, block.last_op(ir)) {
                 (Some(op), _) => op.error(ir, "is a terminator, so it must be the last op of its block"),
                 (_, Some(last)) => {
-                    Self::run(ir, last)?;
+                    Verifier::run(ir, last, self.passed)?;
                     last.error(ir, "ends its block, but is not a terminator")
                         .help("add a return, yield or branch after it")
                 }
                 _ => parent.error(ir, "has an empty block; a block needs at least a terminator"),
             });
         }
-        self.steps.extend(block.next(ir).map(Step::Block));
+        self.open.resize(self.open.len().max(region.0.slot as usize + 1), (NONE, 0));
+        self.open[region.0.slot as usize] = (block.0.slot, 0);
+        self.steps.push(block.next(ir).map_or(Step::Close(region), Step::Block));
         let reachable = block.is_entry(ir) || self.dominance.tree(ir, region).is_reachable(block);
         self.steps.extend(block.first_op(ir).map(|op| Step::Ops(op, reachable)));
         Ok(())
@@ -197,14 +291,7 @@ impl<'a> Verifier<'a> {
     fn exit(&mut self, op: Op, isolated_before: usize, users_before: usize) -> Result<()> {
         let (ir, definition) = (self.ir, op.definition(self.ir));
         let isolated = self.isolated.split_off(isolated_before);
-        let run = |&op: &Op| deeper(|| Self::run(ir, op));
-        if ir.is_worth_threads(&isolated) {
-            for users in isolated.par_iter().map(run).collect::<Vec<_>>() {
-                self.symbol_users.extend(users?);
-            }
-        } else {
-            isolated.iter().try_for_each(|op| run(op).map(|users| self.symbol_users.extend(users)))?;
-        }
+        verify_each(ir, &isolated, self.passed, &mut self.symbol_users)?;
         if definition.has::<SymbolScope>() {
             let mut tables = symbols::verify_scope(op, ir)?;
             verify_symbol_uses(ir, &self.symbol_users.split_off(users_before), &mut tables)?;

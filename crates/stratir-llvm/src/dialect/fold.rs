@@ -8,8 +8,8 @@ use super::{
     UndefValue, Zero, ZeroValue, evaluate,
 };
 
-/// How far back a chain of insertions is searched, which keeps many extractions from one long chain linear.
-const LONGEST_SEARCH: usize = 1024;
+/// How far back a fold searches a chain of insertions. Longer ones are for [`chains`](super::chains).
+pub const LONGEST_SEARCH: usize = 64;
 
 /// Unlike [`Folder::constant`], this also gives an integer of another type than the value's, for the caller to resize.
 fn constant(ir: &Folder, value: Value) -> Option<Attribute> {
@@ -77,7 +77,12 @@ pub fn gep(op: Gep, ir: &mut Folder) -> Option<Folded> {
 
 pub fn extract_value(op: ExtractValue, ir: &mut Folder) -> Option<Folded> {
     let (mut container, mut position) = (op.container(ir), op.position(ir));
-    for _ in 0..LONGEST_SEARCH {
+    for steps in 0.. {
+        if steps == LONGEST_SEARCH && position == op.position(ir) {
+            return None;
+        } else if steps == 2 * LONGEST_SEARCH {
+            break;
+        }
         if let Some(inner) = container.defined_by::<ExtractValue>(ir) {
             (container, position) = (inner.container(ir), [inner.position(ir), position].concat());
             continue;

@@ -4,6 +4,7 @@
 //! floats and vectors of one dimension are the builtin types. A back end starts from [`Opcode::of`].
 
 mod attributes;
+mod chains;
 mod constraints;
 mod evaluate;
 mod fold;

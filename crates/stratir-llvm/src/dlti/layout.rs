@@ -134,7 +134,8 @@ impl DataLayout {
 
     /// The bytes that the stack is aligned to, if the layout says so.
     pub(crate) fn stack_alignment(&self) -> Option<u64> {
-        let bits = self.0.iter().rev().find_map(|rule| if let Rule::Stack(bits) = *rule { Some(bits) } else { None })?;
+        let bits =
+            self.0.iter().rev().find_map(|rule| if let Rule::Stack(bits) = *rule { Some(bits) } else { None })?;
         (bits > 0).then_some(bits / 8)
     }
 

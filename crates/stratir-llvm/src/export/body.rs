@@ -2,9 +2,10 @@
 //!
 //! Everything is numbered before anything is written, so blocks may come in any order.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use smallvec::{SmallVec, smallvec};
 use stratir::prelude::*;
+use stratir_ir::__private::SlotMap;
 use stratir_ir::number::ApInt;
 
 use super::initializer::Known;
@@ -90,13 +91,13 @@ impl Layout {
     }
 
     fn connect(&mut self, ir: &Ir, region: Region) {
-        let indices: HashMap<Block, usize> = region.blocks(ir).zip(0..).collect();
+        let indices: SlotMap<Block, usize> = region.blocks(ir).zip(0..).collect();
         let mut start = 0;
         for source in 0..self.blocks.len() {
             let Plan { label, end, .. } = self.blocks[source];
             let Some(&(op, opcode, _)) = self.ops[std::mem::replace(&mut start, end)..end].last() else { continue };
             for Edge { case, target, values } in edges(op, ir, opcode) {
-                let target = indices[&target];
+                let target = *indices.get(target).expect("a branch stays in its region");
                 let mut to = self.blocks[target].label;
                 if !values.is_empty() && self.blocks[target].last_source.replace(source) == Some(source) {
                     let number = self.number();
@@ -153,7 +154,7 @@ impl Writer<'_> {
     fn lay_out(&mut self, region: Region) -> Result<Layout> {
         let (ir, mut layout) = (self.ir, Layout::default());
         // A new table, since clearing one that a huge function has grown would cost that much for each small one.
-        self.values = HashMap::default();
+        self.values = SlotMap::default();
         self.inlined.clear();
         let function = region.parent(ir).symbol_name(ir).expect("a function has a name");
         for block in region.blocks(ir) {
@@ -190,7 +191,7 @@ impl Writer<'_> {
                 }
                 let result = result.filter(|result| opcode != Opcode::InlineAsm || !result.ty(ir).is::<Void>(ir));
                 let number = result.map(|_| layout.number());
-                self.values.extend(result.zip(number.map(Spelt::Register)));
+                result.zip(number).inspect(|&(result, number)| _ = self.values.insert(result, Spelt::Register(number)));
                 layout.ops.push((op, opcode, number));
             }
             let (exits, incoming, detours) = Default::default();
@@ -202,7 +203,7 @@ impl Writer<'_> {
     /// What an op gives if it is a constant, or scalar arithmetic on constants, which LLVM's own builder folds too.
     fn constant_result(&self, op: Op, opcode: Opcode) -> Option<Attribute> {
         let ir = self.ir;
-        let known = |index| match self.values.get(&op.operand(ir, index))? {
+        let known = |index| match self.values.get(op.operand(ir, index))? {
             Spelt::Inline(constant, _) => constant.attribute(),
             Spelt::Register(_) | Spelt::Cast(_) => None,
         };
@@ -219,7 +220,7 @@ impl Writer<'_> {
     fn unchanged(&self, op: Op, opcode: Opcode) -> Option<Spelt> {
         let ir = self.ir;
         let source = matches!(opcode, Opcode::Bitcast | Opcode::AddrSpaceCast).then(|| op.operand(ir, 0))?;
-        self.values.get(&source).filter(|_| source.ty(ir) == op.result(ir, 0).ty(ir)).cloned()
+        self.values.get(source).filter(|_| source.ty(ir) == op.result(ir, 0).ty(ir)).cloned()
     }
 
     fn inline(&mut self, value: Value, constant: Known) {
@@ -233,7 +234,7 @@ impl Writer<'_> {
     fn phis(&mut self, block: Block, plan: &Plan) {
         let ir = self.ir;
         for (index, argument) in block.arguments(ir).into_iter().enumerate() {
-            let Some(&Spelt::Register(number)) = self.values.get(&argument) else { return };
+            let Some(&Spelt::Register(number)) = self.values.get(argument) else { return };
             let ty = argument.ty(ir);
             self.put(("  %", number, " = "));
             if plan.incoming.is_empty() {

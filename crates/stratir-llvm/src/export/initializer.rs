@@ -135,7 +135,8 @@ impl Writer<'_> {
         {
             return None;
         }
-        let known = |value| if let Spelt::Inline(known, _) = self.values.get(value)? { Some(known) } else { None };
+        let known =
+            |&value: &Value| if let Spelt::Inline(known, _) = self.values.get(value)? { Some(known) } else { None };
         let values = op.operands(ir);
         let is_small = |value: &Value| is_small(ir, value.ty(ir));
         if !values.iter().all(|value| known(value).is_some()) || !values.iter().chain(&op.results(ir)).all(is_small) {

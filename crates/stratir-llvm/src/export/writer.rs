@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
 use stratir::prelude::*;
+use stratir_ir::__private::SlotMap;
 use stratir_ir::SymbolTable;
 
 use super::initializer::Known;
@@ -30,7 +31,7 @@ pub struct Writer<'a> {
     pub types: Spellings,
     pub symbols: SymbolTable,
     /// The values and the constants of the function being written.
-    pub values: HashMap<Value, Spelt>,
+    pub values: SlotMap<Value, Spelt>,
     pub inlined: String,
     /// The names of the intrinsics in use, and their declarations.
     pub intrinsics: HashSet<String>,
@@ -210,10 +211,10 @@ impl Piece for Address {
 impl Piece for Bare {
     #[inline]
     fn write(self, writer: &mut Writer) {
-        match writer.values.get(&self.0).cloned() {
-            Some(Spelt::Register(number)) => writer.put(("%", number)),
-            Some(Spelt::Cast(number)) => writer.put(("%t", number)),
-            Some(Spelt::Inline(_, range)) => writer.out.push_str(&writer.inlined[range]),
+        match writer.values.get(self.0) {
+            Some(&Spelt::Register(number)) => writer.put(("%", number)),
+            Some(&Spelt::Cast(number)) => writer.put(("%t", number)),
+            Some(Spelt::Inline(_, range)) => writer.out.push_str(&writer.inlined[range.clone()]),
             None => writer.fail("uses a value from outside its function"),
         }
     }

@@ -49,6 +49,8 @@ pub(super) struct Statements<'s> {
 #[derive(Default)]
 pub(super) struct Body<'s> {
     names: HashMap<Key<'s>, u32>,
+    /// In place of `names`, for the numbers that are not far beyond those so far.
+    numbers: Vec<Option<u32>>,
     next_number: u32,
     pub slots: Vec<Slot<'s>>,
     pub blocks: Vec<BasicBlock>,
@@ -62,6 +64,7 @@ pub(super) struct Body<'s> {
 impl<'s> Body<'s> {
     /// Makes ready for the next body, with room for one of the usual size.
     pub fn start(&mut self, entry: Block, at: u32) {
+        self.numbers.clear();
         self.names.clear();
         self.names.shrink_to(1024);
         self.constants.clear();
@@ -71,18 +74,34 @@ impl<'s> Body<'s> {
         (self.next_number, self.entry, self.last_constant, self.at) = (0, Some(entry), None, at);
     }
 
+    #[inline]
     pub fn slot(&mut self, name: Token<'s>) -> u32 {
         self.keyed(name.key(), name)
     }
 
     pub fn find(&self, key: &Key<'s>) -> Option<&Slot<'s>> {
-        self.names.get(key).map(|&slot| &self.slots[slot as usize])
+        self.slot_of(key).map(|slot| &self.slots[slot as usize])
     }
 
+    #[inline]
+    fn slot_of(&self, key: &Key<'s>) -> Option<u32> {
+        let numbered = if let Key::Number(number) = *key { self.numbers.get(number as usize) } else { None };
+        numbered.copied().flatten().or_else(|| self.names.get(key).copied())
+    }
+
+    #[inline]
     fn keyed(&mut self, key: Key<'s>, name: Token<'s>) -> u32 {
-        *self.names.entry(key).or_insert_with(|| {
+        self.slot_of(&key).unwrap_or_else(|| {
+            let slot = self.slots.len();
+            match key {
+                Key::Number(number) if (number as usize) < 4 * slot + 1024 => {
+                    self.numbers.resize(self.numbers.len().max(number as usize + 1), None);
+                    self.numbers[number as usize] = Some(slot as u32);
+                }
+                _ => _ = self.names.insert(key, slot as u32),
+            }
             self.slots.push(Slot { name, is_defined: false, value: None, block: None });
-            self.slots.len() as u32 - 1
+            slot as u32
         })
     }
 

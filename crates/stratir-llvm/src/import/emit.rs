@@ -121,21 +121,29 @@ impl<'s> Importer<'s> {
 
     fn bare_state(&self, operation: &Operation, location: Location) -> OpState {
         let mut state = OpState::new(operation.definition, location);
-        state.result_types.extend(operation.ty);
-        operation.properties.iter().for_each(|&(name, value)| state.set(self.context, name, value));
+        self.describe(operation, &mut state);
         state
+    }
+
+    #[inline]
+    fn describe(&self, operation: &Operation, state: &mut OpState) {
+        operation.ty.inspect(|&ty| state.result_types.push(ty));
+        operation.properties.iter().for_each(|&(name, value)| state.set(self.context, name, value));
     }
 
     /// The op for what has only values as operands.
     pub(super) fn state(&mut self, operation: &Operation, location: Location) -> Parsed<OpState> {
-        let mut state = self.bare_state(operation, location);
+        let mut state = OpState::new(operation.definition, location);
+        self.fill(operation, &mut state).map(|()| state)
+    }
+
+    #[inline]
+    fn fill(&mut self, operation: &Operation, state: &mut OpState) -> Parsed {
+        self.describe(operation, state);
         for &operand in &operation.operands {
             state.operands.push(self.value(operand)?);
         }
-        if operation.form == Form::Gep {
-            self.fix_struct_indices(operation, &mut state)?;
-        }
-        Ok(state)
+        if operation.form == Form::Gep { self.fix_struct_indices(operation, state) } else { Ok(()) }
     }
 
     fn fix_struct_indices(&self, gep: &Operation, state: &mut OpState) -> Parsed {
@@ -197,7 +205,11 @@ impl<'s> Importer<'s> {
                 }
                 return Ok(());
             }
-            Form::Plain | Form::Gep => self.state(operation, location).map(|state| self.ir.create(end, &state))?,
+            Form::Plain | Form::Gep => {
+                let mut state = OpState::new(operation.definition, location);
+                self.fill(operation, &mut state)?;
+                self.ir.create(end, &state)
+            }
             Form::Lifetime => {
                 let mut state = self.state(operation, location)?;
                 let Some(alloca) = self.allocation(state.operands[0]) else {

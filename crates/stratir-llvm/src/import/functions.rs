@@ -154,6 +154,7 @@ impl<'s> Importer<'s> {
             self.read_body(&mut self.lexer(body), &mut statements)?;
             self.emit_body(symbol, entry, &mut statements)?;
             self.finish_function(op)?;
+            self.ir.trim(entry.region(&self.ir));
         }
         for (name, (at, ty)) in std::mem::take(&mut self.functions.undeclared) {
             let mut func = Operation::new::<Func>(None);

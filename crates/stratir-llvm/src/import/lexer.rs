@@ -59,6 +59,7 @@ pub(super) enum Key<'s> {
 }
 
 impl<'s> Token<'s> {
+    #[inline]
     pub fn key(&self) -> Key<'s> {
         self.number().map_or_else(|| Key::Name(self.bytes()), Key::Number)
     }
@@ -69,6 +70,7 @@ impl<'s> Token<'s> {
     }
 
     /// The number of `%7`, `@7`, `!7`, `#7` or `7:`.
+    #[inline]
     pub fn number(&self) -> Option<u32> {
         if self.quoted || self.text.is_empty() {
             return None;
@@ -149,10 +151,12 @@ impl<'s> Lexer<'s> {
         Self::new(self.source, self.position as u32).token
     }
 
+    #[inline]
     fn byte(&self, at: usize) -> u8 {
         self.source.get(at).copied().unwrap_or(0)
     }
 
+    #[inline]
     fn name_end(&self, mut at: usize) -> usize {
         while IN_NAME[self.byte(at) as usize] {
             at += 1;
@@ -180,7 +184,34 @@ impl<'s> Lexer<'s> {
     }
 
     /// Takes the next token. What is no token comes as punctuation, which no rule expects.
+    #[inline(always)]
     pub fn advance(&mut self) -> Token<'s> {
+        let token = self.token;
+        self.step();
+        token
+    }
+
+    /// The most frequent tokens, with no comment before them and no colon after.
+    fn step(&mut self) {
+        let mut at = self.position;
+        while matches!(self.byte(at), b' ' | b'\n') {
+            at += 1;
+        }
+        let (kind, start, end) = match self.byte(at) {
+            b'%' => (Kind::Local, at + 1, self.name_end(at + 1)),
+            b'a'..=b'z' => (Kind::Word, at, self.name_end(at + 1)),
+            mark @ (b',' | b'=' | b'[' | b']' | b'(' | b')') => (Kind::Punctuation(mark), at, at + 1),
+            _ => return self.step_to_any(),
+        };
+        if matches!(self.byte(end), b':' | b'"') {
+            return self.step_to_any();
+        }
+        (self.position, self.token) =
+            (end, Token { kind, quoted: false, at: at as u32, text: &self.source[start..end] });
+    }
+
+    #[inline(never)]
+    fn step_to_any(&mut self) {
         let at = self.skip_space(self.position);
         let first = self.byte(at);
         let mut kind = match first {
@@ -219,23 +250,26 @@ impl<'s> Lexer<'s> {
             kind = Kind::Label;
             self.position += 1;
         }
-        let token = Token { kind, quoted, at: at as u32, text: &self.source[start..end] };
-        std::mem::replace(&mut self.token, token)
+        self.token = Token { kind, quoted, at: at as u32, text: &self.source[start..end] };
     }
 
+    #[inline]
     pub fn is(&self, punctuation: u8) -> bool {
         self.token.kind == Kind::Punctuation(punctuation)
     }
 
+    #[inline]
     pub fn eat(&mut self, punctuation: u8) -> bool {
         self.take(Kind::Punctuation(punctuation)).is_some()
     }
 
+    #[inline]
     pub fn take(&mut self, kind: Kind) -> Option<Token<'s>> {
         (self.token.kind == kind).then(|| self.advance())
     }
 
     /// The next token's text if it is a word, and else nothing.
+    #[inline]
     pub fn keyword(&self) -> &'s [u8] {
         if self.token.kind == Kind::Word { self.token.text } else { b"" }
     }
@@ -255,6 +289,7 @@ impl<'s> Lexer<'s> {
         fault(self.at(), format!("expected {what}, but found {found}"))
     }
 
+    #[inline]
     pub fn expect(&mut self, punctuation: u8) -> Parsed {
         if self.eat(punctuation) { Ok(()) } else { self.expected(&format!("'{}'", punctuation as char)) }
     }
@@ -354,9 +389,13 @@ impl<'s> Lexer<'s> {
 
     /// Passes over a function's body from its `{`, without making tokens.
     pub fn skip_body(&mut self) -> Parsed {
-        let (mut at, mut open) = (self.position, 1usize);
+        let (mut at, mut open, mut mark) = (self.position, 1usize, 0);
         while open > 0 && at < self.source.len() {
-            match self.source[at] {
+            if mark < at {
+                mark = memchr::memchr3(b'{', b'}', b'"', &self.source[at..]).map_or(self.source.len(), |n| at + n);
+            }
+            at = memchr::memchr2(b';', b'/', &self.source[at..mark]).map_or(mark, |n| at + n);
+            match self.byte(at) {
                 b'{' => open += 1,
                 b'}' => open -= 1,
                 b'"' => at = self.find(b'"', at + 1).unwrap_or(self.source.len()),

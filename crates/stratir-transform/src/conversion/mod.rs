@@ -17,6 +17,9 @@ use crate::{Patterns, Rewriter, registered_passes};
 /// How many times the ops that a pattern makes may themselves be converted.
 const MAX_STEPS: usize = 100;
 
+/// About how many ops are converted before the casts among them are settled.
+const BATCH: usize = 256;
+
 type Predicate = dyn Fn(Op, &Ir) -> bool + Send + Sync;
 
 /// A type converter, patterns, and what must be gone at the end.
@@ -93,34 +96,52 @@ impl Conversion {
     }
 
     fn run(&self, ir: &mut Ir, root: Op) -> Result<()> {
-        let matters = |op: Op, ir: &Ir| {
-            self.patterns.has_general() || self.patterns.has_own(op.definition(ir)) || self.forbids(op, ir)
-        };
-        let mut ops = Vec::new();
-        root.walk(ir, |op| ops.extend((op != root && matters(op, ir)).then_some(op)));
+        // Functions share no values, so each can go through all steps while it is in the cache.
+        let (mut ops, mut starts, mut are_apart) = (Vec::new(), vec![0], true);
+        for top in root.regions(ir).into_iter().flat_map(|region| region.ops(ir)) {
+            are_apart &= top.operand_count(ir) + top.result_count(ir) == 0
+                && top.parent(ir).is_some_and(|it| it.has::<SymbolScope>(ir));
+            starts.extend(starts.last().filter(|&&start| ops.len() - start >= BATCH).map(|_| ops.len()));
+            top.walk(ir, |op| {
+                if self.matters(op, ir) {
+                    ops.push(op);
+                }
+            });
+        }
+        starts.truncate(if are_apart { starts.len() } else { 1 });
+        starts.push(ops.len());
         let mut rewriter = Rewriter::new(ir, root);
         rewriter.converting = Some(Converting::new(&self.types));
+        starts.windows(2).try_for_each(|bounds| self.convert_all(&ops[bounds[0]..bounds[1]], &mut rewriter))
+    }
+
+    #[inline]
+    fn matters(&self, op: Op, ir: &Ir) -> bool {
+        self.patterns.has_general() || self.patterns.has_own(op.definition(ir)) || self.forbids(op, ir)
+    }
+
+    fn convert_all(&self, ops: &[Op], rewriter: &mut Rewriter) -> Result<()> {
         let (mut pending, mut changes) = (Vec::new(), Vec::new());
         // A fold that looks at the makers of its operands must run while those are still unconverted.
         for &op in ops.iter().filter(|_| !self.skips_folding) {
-            if !self.allowed.iter().any(|allows| allows(op, &rewriter)) {
-                self.fold(op, &mut rewriter, false);
+            if op.is_live(rewriter) && !self.allowed.iter().any(|allows| allows(op, rewriter)) {
+                self.fold(op, rewriter, false);
                 rewriter.take_changes_into(&mut changes);
                 changes.clear();
             }
         }
-        for op in ops {
+        for &op in ops {
             pending.push((op, 0));
             while let Some((op, steps)) = pending.pop() {
-                if op.is_live(&rewriter) && !self.allowed.iter().any(|allows| allows(op, &rewriter)) {
-                    self.convert(op, steps, &mut rewriter)?;
+                if op.is_live(rewriter) && !self.allowed.iter().any(|allows| allows(op, rewriter)) {
+                    self.convert(op, steps, rewriter)?;
                     rewriter.take_changes_into(&mut changes);
                     let made = changes
                         .drain(..)
                         .rev()
                         .filter_map(|change| if let Change::Created(op) = change { Some(op) } else { None });
                     pending.extend(
-                        made.filter(|&op| op.is_live(&rewriter) && matters(op, &rewriter)).map(|op| (op, steps + 1)),
+                        made.filter(|&op| op.is_live(rewriter) && self.matters(op, rewriter)).map(|op| (op, steps + 1)),
                     );
                 }
             }

@@ -4,6 +4,8 @@
 //! way round, a cast bridges them, and converting that user later looks through it. The casts that are left at
 //! the end cancel, or become what the type converter's materializations make of them.
 
+use std::mem::take;
+
 use foldhash::HashMap;
 use stratir_ir::Dominance;
 use stratir_ir::builtin::UnrealizedCast;
@@ -16,6 +18,8 @@ use crate::{Rewrite, Rewriter};
 pub(crate) struct Converting<'a> {
     types: &'a TypeConverter,
     cache: HashMap<Type, Option<Types>>,
+    /// The last type that was converted to one type, and that type.
+    last: Option<(Type, Type)>,
     /// The casts that the conversion has made, in order.
     casts: Vec<UnrealizedCast>,
     /// For each of them, the type that its values had before conversion.
@@ -29,7 +33,7 @@ pub(crate) struct Converting<'a> {
 impl<'a> Converting<'a> {
     pub(super) fn new(types: &'a TypeConverter) -> Self {
         let (cache, casts, originals, forward, unread_casts) = Default::default();
-        Self { types, cache, casts, originals, forward, unread_casts }
+        Self { types, cache, last: None, casts, originals, forward, unread_casts }
     }
 }
 
@@ -53,9 +57,20 @@ impl<'a> Rewriter<'a> {
     }
 
     /// The one type that `ty` becomes. Declines if there is none.
+    #[inline]
     pub fn convert_type(&mut self, ty: Type) -> Option<Type> {
+        match self.converting.as_ref().map(|converting| converting.last) {
+            Some(Some((old, new))) if old == ty => Some(new),
+            _ => self.convert_other_type(ty),
+        }
+    }
+
+    fn convert_other_type(&mut self, ty: Type) -> Option<Type> {
         match *self.convert_type_to_many(ty)? {
-            [only] => Some(only),
+            [only] => {
+                self.converting.iter_mut().for_each(|converting| converting.last = Some((ty, only)));
+                Some(only)
+            }
             _ => self.decline(format!("the type `{}` does not convert to exactly one type", ty.display(self))),
         }
     }
@@ -77,11 +92,17 @@ impl<'a> Rewriter<'a> {
 
     /// What stands for `values` in the converted types, in one list; a value may have become several, or none.
     pub fn converted_all(&mut self, values: &[Value]) -> Option<Values> {
-        values.iter().try_fold(Values::new(), |mut all, &value| {
-            let wanted = self.convert_type_to_many(value.ty(self))?;
-            all.extend(self.bridged(value, &wanted));
-            Some(all)
-        })
+        let mut all = Values::new();
+        for &value in values {
+            let ty = value.ty(self);
+            if self.converting.as_ref().is_none_or(|converting| converting.last == Some((ty, ty))) {
+                all.push(value);
+            } else {
+                let wanted = self.convert_type_to_many(ty)?;
+                all.extend_from_slice(&self.bridged(value, &wanted));
+            }
+        }
+        Some(all)
     }
 
     /// `value` as values of the `wanted` types.
@@ -178,7 +199,10 @@ impl<'a> Rewriter<'a> {
 
     /// Removes the conversion's casts that are dead or cancel, and materializes the rest where it can.
     pub(super) fn settle_casts(&mut self) -> Result<()> {
-        let Some(Converting { types, casts, originals, .. }) = self.converting.take() else { return Ok(()) };
+        let Some(converting) = &mut self.converting else { return Ok(()) };
+        let (types, casts, originals) =
+            (converting.types, take(&mut converting.casts), take(&mut converting.originals));
+        converting.forward = HashMap::default();
         self.ir.record_changes(false);
         for cast in reconcile(self.ir, casts, |cast| originals.contains_key(&cast))? {
             let (inputs, wanted) = (cast.inputs(self), cast.result_types(self));
@@ -192,6 +216,7 @@ impl<'a> Rewriter<'a> {
                 cast.replace(self.ir, &values)?;
             }
         }
+        self.ir.record_changes(true);
         Ok(())
     }
 }

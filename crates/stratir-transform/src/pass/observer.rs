@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use stratir_ir::__private::Revision;
 use stratir_ir::prelude::*;
 
 use super::{Pass, PassDefinition};
@@ -49,6 +50,8 @@ pub struct PassRun<'a> {
     pub(super) options: &'a str,
     pub(super) op: Op,
     pub(super) verify: bool,
+    /// When the op was last verified, if it has been.
+    pub(super) valid: Option<&'a Revision>,
     /// Whether the op is a function that is still among its siblings, and must be set apart for the pass.
     pub(super) lend: bool,
 }
@@ -70,7 +73,9 @@ impl PassRun<'_> {
             self.pass.run(op, ir).map_err(|error| error.or_at(ir, op.location(ir)))?;
             if self.verify && op.is_live(ir) {
                 let blame = || format!("the pass `{}` left the IR like this", self.definition.name);
-                op.verify(ir).map_err(|error| error.note(Location::UNKNOWN, blame()))?;
+                self.valid
+                    .map_or_else(|| op.verify(ir), |valid| op.verify_since(ir, valid))
+                    .map_err(|error| error.note(Location::UNKNOWN, blame()))?;
             }
             Ok(())
         };

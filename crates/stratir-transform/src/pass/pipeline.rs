@@ -118,12 +118,14 @@ impl Pipeline {
     }
 
     fn run_steps(&self, op: Op, ir: &mut Ir, verify: bool, observer: &dyn Observer) -> Result<()> {
-        let is_whole = observer.needs_whole_ir();
-        for step in &self.steps {
+        let (is_whole, mut revision) = (observer.needs_whole_ir(), None);
+        for (position, step) in self.steps.iter().enumerate() {
             match step {
                 Step::Pass(definition, pass, options) => {
-                    let lend = is_whole && op != ir.root();
-                    observer.around(&PassRun { definition, pass: &**pass, options, op, verify, lend }, ir)?;
+                    let (lend, valid) = (is_whole && op != ir.root(), revision.as_ref());
+                    observer.around(&PassRun { definition, pass: &**pass, options, op, verify, valid, lend }, ir)?;
+                    let is_needed = verify && !lend && position + 1 < self.steps.len() && op.is_live(ir);
+                    revision = is_needed.then(|| op.revision(ir));
                 }
                 Step::Nested(nested) => {
                     let fits = |op: &Op| {

@@ -220,7 +220,7 @@ pub(super) fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::
 }
 
 fn buffered(out: &mut dyn Write, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    let mut out = BufWriter::with_capacity(1 << 14, out);
+    let mut out = BufWriter::with_capacity(1 << 15, out);
     write(&mut out).and_then(|()| out.flush())
 }
 

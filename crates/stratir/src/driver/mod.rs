@@ -23,7 +23,9 @@ mod upstream;
 mod watch;
 
 use std::ffi::OsString;
+use std::fs::File;
 use std::io::{IsTerminal, Write};
+use std::os::fd::AsFd;
 use std::process::ExitCode;
 use std::sync::mpsc;
 
@@ -84,7 +86,11 @@ impl Driver {
 
     /// Runs the command that the process was started with.
     pub fn main(self) -> ExitCode {
-        let (mut out, mut errors) = (std::io::stdout().lock(), anstream::stderr());
+        // `Stdout` would search all output for line ends, and split each write at the last.
+        let (mut file, mut stdout) =
+            (std::io::stdout().as_fd().try_clone_to_owned().map(File::from), std::io::stdout());
+        let (mut out, mut errors) =
+            (file.as_mut().map_or(&mut stdout as &mut dyn Write, |file| file), anstream::stderr());
         let is_terminal = std::io::stderr().is_terminal();
         let mut streams = Streams { out: &mut out, errors: &mut errors, coloured: true, is_terminal };
         Self { exits: true, ..self }.dispatch(std::env::args_os().collect(), &mut streams).into()

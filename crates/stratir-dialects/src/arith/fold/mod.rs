@@ -16,17 +16,20 @@ pub use self::integer::*;
 use crate::elementwise::{self, Number, Scalar};
 
 /// The first two operands.
+#[inline]
 pub fn sides(op: impl Into<Op>, ir: &Ir) -> (Value, Value) {
     let op = op.into();
     (op.operand(ir, 0), op.operand(ir, 1))
 }
 
 /// The operands of the binary op of kind `O` that defines `value`.
+#[inline]
 pub fn sides_of<O: OpKind + Into<Op>>(value: Value, ir: &Ir) -> Option<(Value, Value)> {
     Some(sides(value.defined_by::<O>(ir)?, ir))
 }
 
 /// The operand of the unary op of kind `O` that defines `value`.
+#[inline]
 pub fn input_of<O: OpKind + Into<Op>>(value: Value, ir: &Ir) -> Option<Value> {
     Some(value.defined_by::<O>(ir)?.into().operand(ir, 0))
 }
@@ -37,6 +40,7 @@ pub fn width(value: Value, ir: &Ir) -> u32 {
 }
 
 /// The number that every element of `value` is known to be.
+#[inline]
 fn uniform<N: Number>(folder: &Folder, value: Value) -> Option<N> {
     elementwise::uniform(folder, folder.constant(value)?)
 }

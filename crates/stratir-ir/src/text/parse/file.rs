@@ -22,9 +22,7 @@ impl Ir {
     pub fn parse_unverified(context: &Context, source: &Source, range: Range<usize>) -> Result<Self> {
         let mut ir = Self::new(context);
         ir.root().set_location(&mut ir, Location::file(context, source.name(), 0, 0));
-        let (scopes, definitions, later_locations) = Default::default();
-        let (parser, arena) = (Parser::new(context, source, range), ir.body().0.arena);
-        let mut reader = Reader { parser, ir, arena, scopes, default_dialect: "builtin", definitions, later_locations };
+        let mut reader = Reader::new(Parser::new(context, source, range), ir);
         reader.file()?;
         let mut ir = reader.ir;
         if let Some(only) = ir.body().first_op(&ir).filter(|op| op.next(&ir).is_none() && op.is::<Module>(&ir)) {
@@ -43,7 +41,7 @@ impl Reader<'_> {
                 TokenKind::End => break,
                 TokenKind::Hash | TokenKind::Bang => self.parser.alias_definition()?,
                 _ if self.parser.at("{-#") => self.parser.metadata(&mut self.ir.external_resources)?,
-                _ => self.op(body)?,
+                _ => self.outer_op(body)?,
             }
         }
         self.check_all_defined()?;

@@ -11,8 +11,11 @@ mod location;
 mod metadata;
 mod op;
 mod op_parser;
+mod parallel;
+mod recent;
 mod scopes;
 mod types;
+mod values;
 
 use foldhash::HashMap;
 
@@ -43,6 +46,7 @@ pub struct Parser<'s> {
     resources: HashMap<Name, Resource>,
     /// The types that may contain themselves and are being read.
     open_types: Vec<Type>,
+    recent_types: Vec<Option<(&'s str, Type)>>,
 }
 
 impl<'s> Parser<'s> {
@@ -62,6 +66,7 @@ impl<'s> Parser<'s> {
             distinct,
             resources,
             open_types: Vec::new(),
+            recent_types: Vec::new(),
         }
     }
 
@@ -115,7 +120,10 @@ impl<'s> Parser<'s> {
     pub fn at(&self, text: &str) -> bool {
         // Tokens are a few bytes long, and a call to `memcmp` would cost more than the loop.
         self.token.end - self.token.start == text.len()
-            && self.text.as_bytes()[self.token.start..].iter().zip(text.as_bytes()).all(|(a, b)| a == b)
+            && match *text.as_bytes() {
+                [only] => self.token.first == only,
+                _ => self.text.as_bytes()[self.token.start..].iter().zip(text.as_bytes()).all(|(a, b)| a == b),
+            }
     }
 
     /// Consumes the next token if it is `text`.

@@ -1,17 +1,19 @@
 //! Reading ops, blocks and regions: all that the generic form has, and what every custom form shares.
 
-use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use super::draft::Draft;
+use super::parallel::Part;
+use super::recent::RecentOps;
 use super::scopes::Scopes;
 use super::{Argument, OpParser, Parser, Position, TokenKind, ValueRef};
+use crate::builtin::Module;
 use crate::definition::Syntax;
 use crate::storage::pool::NONE;
 use crate::traits::IsolatedFromAbove;
 use crate::{
-    Attribute, Block, Diagnostic, Dictionary, InsertionPoint, Ir, Location, Op, OpDefinition, OpState, Region, Result,
-    Value, deeper,
+    Attribute, Block, Diagnostic, Dictionary, InsertionPoint, Ir, Location, Op, OpDefinition, OpKind, OpState, Region,
+    Result, Value, deeper,
 };
 
 /// Regions made so far for the op being read, and their arena.
@@ -38,8 +40,9 @@ pub(super) struct Reader<'s> {
     pub arena: u32,
     pub scopes: Scopes<'s>,
     pub default_dialect: &'static str,
-    /// Full op names seen so far.
-    pub definitions: HashMap<&'s str, &'static OpDefinition>,
+    pub definitions: RecentOps<'s>,
+    /// What other threads have read ahead, once they have been asked to.
+    pub parts: Option<Vec<Part<'s>>>,
     pub later_locations: Vec<(Located, &'s str, Position)>,
 }
 
@@ -62,6 +65,20 @@ impl<'s> Parser<'s> {
 }
 
 impl<'s> Reader<'s> {
+    pub fn new(parser: Parser<'s>, ir: Ir) -> Self {
+        let (arena, scopes, definitions) = (ir.body().0.arena, Scopes::new(parser.text), RecentOps::new());
+        Self {
+            parser,
+            ir,
+            arena,
+            scopes,
+            default_dialect: "builtin",
+            definitions,
+            parts: None,
+            later_locations: Vec::new(),
+        }
+    }
+
     /// Reads one op into the end of `block`.
     pub fn op(&mut self, block: Block) -> Result<()> {
         let start = self.parser.position();
@@ -112,18 +129,6 @@ impl<'s> Reader<'s> {
         }
     }
 
-    fn find_definition(&mut self, name: &'s str) -> Option<&'static OpDefinition> {
-        if let Some(&definition) = self.definitions.get(name) {
-            return Some(definition);
-        }
-        if !name.contains('.') {
-            return self.ir.op_definition(&format!("{}.{name}", self.default_dialect));
-        }
-        let definition = self.ir.op_definition(name)?;
-        self.definitions.insert(name, definition);
-        Some(definition)
-    }
-
     #[cold]
     fn unknown_op(&self, position: Position, name: &str) -> Diagnostic {
         let known = self.ir.dialects().flat_map(|dialect| dialect.ops()).map(OpDefinition::name);
@@ -137,8 +142,9 @@ impl<'s> Reader<'s> {
     }
 
     fn custom_op(&mut self, block: Block) -> Result<Op> {
+        let definition = self.definitions.find(&self.parser, self.default_dialect);
         let (position, name) = (self.parser.position(), self.parser.advance());
-        let definition = self.find_definition(name).ok_or_else(|| self.unknown_op(position, name))?;
+        let definition = definition.ok_or_else(|| self.unknown_op(position, name))?;
         let outer_dialect = std::mem::replace(&mut self.default_dialect, definition.default_dialect);
         let location = self.parser.location_of(position);
         let mut parser = OpParser { reader: self, draft: Draft::new(definition, position, location) };
@@ -149,7 +155,8 @@ impl<'s> Reader<'s> {
         }
         parser.complete()?;
         let OpParser { draft, reader } = &mut parser;
-        let op = reader.ir.create_with(InsertionPoint::End(block), &draft.state, draft.body.take());
+        let op =
+            reader.ir.create_unchecked(InsertionPoint::End(block).resolve(&reader.ir), &draft.state, draft.body.take());
         if let Some(finish) = draft.finish.take() {
             finish(op, &mut reader.ir)?;
         }
@@ -239,17 +246,18 @@ impl<'s> Reader<'s> {
         let region = self.new_region(definition, body);
         let outer_arena = std::mem::replace(&mut self.arena, region.0.arena);
         self.scopes.open();
-        deeper(|| self.blocks(region, arguments))?;
+        let is_outermost = self.parser.depth == 1 && definition == Module::definition();
+        deeper(|| self.blocks(region, arguments, is_outermost))?;
         self.parser.expect("}")?;
         self.close_scope()?;
         if self.arena != outer_arena {
-            self.ir.arena_mut(self.arena).shrink();
+            self.ir.trim(region);
         }
         (self.arena, self.parser.depth) = (outer_arena, self.parser.depth - 1);
         Ok(region)
     }
 
-    fn blocks(&mut self, region: Region, arguments: &[Argument<'s>]) -> Result<()> {
+    fn blocks(&mut self, region: Region, arguments: &[Argument<'s>], is_outermost: bool) -> Result<()> {
         let at_label = |parser: &Parser| parser.kind() == TokenKind::Block;
         if !arguments.is_empty() && at_label(&self.parser) {
             return Err(self.parser.error("the entry block cannot have a label, since the op names its arguments"));
@@ -264,7 +272,7 @@ impl<'s> Reader<'s> {
                 self.labelled_block(region)?
             };
             while !at_label(&self.parser) && !self.parser.at("}") {
-                self.op(block)?;
+                if is_outermost { self.outer_op(block) } else { self.op(block) }?;
             }
         }
         Ok(())

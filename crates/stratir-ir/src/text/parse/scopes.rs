@@ -1,10 +1,9 @@
 //! The names of values and blocks, and uses that come before their definitions.
 
-use std::collections::hash_map::Entry;
-
 use foldhash::HashMap;
 
 use super::op::Reader;
+use super::values::ValueTable;
 use super::{Parser, Position, TokenKind};
 use crate::storage::pool::NONE;
 use crate::{Block, Diagnostic, Result, Type, Value};
@@ -81,18 +80,10 @@ impl<'s> Parser<'s> {
     }
 }
 
-pub(super) struct Binding {
-    value: Value,
-    /// The definition, or else the first use.
-    position: Position,
-    defined: bool,
-}
-
-#[derive(Default)]
 pub(super) struct Scopes<'s> {
-    values: HashMap<ValueRef<'s>, Binding>,
-    /// The names defined by all open regions, innermost last.
-    defined: Vec<ValueRef<'s>>,
+    values: ValueTable<'s>,
+    /// The values that are used and not yet defined: a placeholder, and the first use.
+    awaited: HashMap<ValueRef<'s>, (Value, Position)>,
     regions: Vec<RegionScope<'s>>,
 }
 
@@ -103,8 +94,16 @@ struct RegionScope<'s> {
 }
 
 impl<'s> Scopes<'s> {
+    pub fn new(text: &'s str) -> Self {
+        Self { values: ValueTable::new(text), awaited: HashMap::default(), regions: Vec::new() }
+    }
+
+    pub fn has_no_values(&self) -> bool {
+        self.values.len() + self.awaited.len() == 0
+    }
+
     pub fn open(&mut self) {
-        self.regions.push(RegionScope { defined_before: self.defined.len(), blocks: HashMap::default() });
+        self.regions.push(RegionScope { defined_before: self.values.len(), blocks: HashMap::default() });
     }
 
     fn blocks(&mut self) -> &mut HashMap<&'s str, (Block, Option<Position>)> {
@@ -115,14 +114,7 @@ impl<'s> Scopes<'s> {
 impl<'s> Reader<'s> {
     pub fn close_scope(&mut self) -> Result<()> {
         let Some(scope) = self.scopes.regions.pop() else { return Ok(()) };
-        let Scopes { values, defined, .. } = &mut self.scopes;
-        let count = defined.len() - scope.defined_before;
-        // At the end of a function nothing else is in the table, as a rule. Clearing costs its whole capacity.
-        if count == values.len() && values.capacity() <= 16 * count {
-            values.clear();
-            defined.truncate(scope.defined_before);
-        }
-        defined.drain(scope.defined_before..).for_each(|name| _ = values.remove(&name));
+        self.scopes.values.truncate(scope.defined_before);
         let undefined = scope.blocks.iter().filter_map(|(name, block)| Some((block.1?, name)));
         match undefined.min_by_key(|(position, _)| position.0) {
             Some((position, name)) => {
@@ -134,20 +126,26 @@ impl<'s> Reader<'s> {
 
     /// Fails if some value was used and never defined.
     pub fn check_all_defined(&self) -> Result<()> {
-        let undefined = self.scopes.values.iter().filter(|(_, binding)| !binding.defined);
-        match undefined.min_by_key(|(_, binding)| binding.position.0) {
-            Some((name, binding)) => Err(self
+        match self.scopes.awaited.iter().min_by_key(|(_, (_, position))| position.0) {
+            Some((name, &(_, position))) => Err(self
                 .parser
-                .error_at(binding.position, format!("{name} is not defined, or not where it can be seen from here"))),
+                .error_at(position, format!("{name} is not defined, or not where it can be seen from here"))),
             None => Ok(()),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn resolve(&mut self, name: ValueRef<'s>, ty: Type) -> Result<Value> {
-        let placeholder =
-            || Binding { value: self.ir.placeholder(self.arena, ty), position: name.position, defined: false };
-        let &mut Binding { value, position, .. } = self.scopes.values.entry(name).or_insert_with(placeholder);
+        match self.scopes.values.get(&name) {
+            Some((value, _)) if value.0.arena == self.arena && value.ty(&self.ir) == ty => Ok(value),
+            found => self.resolve_otherwise(name, ty, found),
+        }
+    }
+
+    #[inline(never)]
+    fn resolve_otherwise(&mut self, name: ValueRef<'s>, ty: Type, found: Option<(Value, Position)>) -> Result<Value> {
+        let placeholder = || (self.ir.placeholder(self.arena, ty), name.position);
+        let (value, position) = found.unwrap_or_else(|| *self.scopes.awaited.entry(name).or_insert_with(placeholder));
         if value.0.arena != self.arena {
             return Err(self.crossing(name, name.position, position));
         }
@@ -174,34 +172,37 @@ impl<'s> Reader<'s> {
 
     /// Fails if a name that an op gives to an argument of its region is taken, even by a use that awaits its definition.
     pub fn check_unused(&self, name: ValueRef<'s>) -> Result<()> {
-        let Some(earlier) = self.scopes.values.get(&name) else { return Ok(()) };
+        let defined = self.scopes.values.get(&name).map(|(_, at)| (at, "it is defined here"));
+        let used = || self.scopes.awaited.get(&name).map(|&(_, at)| (at, "it is used here"));
+        let Some((earlier, what)) = defined.or_else(used) else { return Ok(()) };
         let error = self.parser.error_at(name.position, format!("the name {name} is taken already"));
-        let what = if earlier.defined { "it is defined here" } else { "it is used here" };
-        Err(error.note(self.parser.location_of(earlier.position), what))
+        Err(error.note(self.parser.location_of(earlier), what))
     }
 
+    #[inline(always)]
     pub fn define(&mut self, name: ValueRef<'s>, value: Value) -> Result<()> {
-        self.scopes.defined.push(name);
-        let binding = Binding { value, position: name.position, defined: true };
-        let earlier = match self.scopes.values.entry(name) {
-            Entry::Occupied(mut entry) => entry.insert(binding),
-            Entry::Vacant(entry) => {
-                entry.insert(binding);
-                return Ok(());
-            }
-        };
-        let (ty, expected) = (value.ty(&self.ir), earlier.value.ty(&self.ir));
-        if earlier.defined {
+        match self.scopes.values.add(&name, value) {
+            None if self.scopes.awaited.is_empty() => Ok(()),
+            earlier => self.define_otherwise(name, value, earlier),
+        }
+    }
+
+    #[inline(never)]
+    fn define_otherwise(&mut self, name: ValueRef<'s>, value: Value, earlier: Option<Position>) -> Result<()> {
+        if let Some(earlier) = earlier {
             let error = self.parser.error_at(name.position, format!("{name} is defined twice"));
-            return Err(error.note(self.parser.location_of(earlier.position), "the first definition is here"));
-        } else if earlier.value.0.arena != value.0.arena {
-            let error = self.parser.error_at(earlier.position, format!("{name} is not defined in this function"));
+            return Err(error.note(self.parser.location_of(earlier), "the first definition is here"));
+        }
+        let Some((placeholder, used)) = self.scopes.awaited.remove(&name) else { return Ok(()) };
+        let (ty, expected) = (value.ty(&self.ir), placeholder.ty(&self.ir));
+        if placeholder.0.arena != value.0.arena {
+            let error = self.parser.error_at(used, format!("{name} is not defined in this function"));
             return Err(error.note(self.parser.location_of(name.position), "this one belongs to another"));
         } else if ty != expected {
-            return Err(self.mismatch(name, ty, expected, earlier.position));
+            return Err(self.mismatch(name, ty, expected, used));
         }
-        earlier.value.replace_uses(&mut self.ir, value);
-        self.ir.arena_mut(value.0.arena).free_values(earlier.value.0.slot, 1);
+        placeholder.replace_uses(&mut self.ir, value);
+        self.ir.arena_mut(value.0.arena).free_values(placeholder.0.slot, 1);
         Ok(())
     }
 

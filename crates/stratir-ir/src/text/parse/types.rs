@@ -34,7 +34,7 @@ impl Parser<'_> {
             self.advance();
             return Ok(ty);
         }
-        self.nested(Self::any_type)
+        self.recent_type()
     }
 
     /// `: type`
@@ -81,7 +81,7 @@ impl Parser<'_> {
         Ok(FunctionType { inputs, results: self.result_types()? })
     }
 
-    fn any_type(&mut self) -> Result<Type> {
+    pub(super) fn any_type(&mut self) -> Result<Type> {
         let word = self.peek();
         let kind = if self.kind() == TokenKind::Bang {
             return self.dialect_type();

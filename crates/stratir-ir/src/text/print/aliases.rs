@@ -14,8 +14,21 @@ use crate::{Attribute, Bytes, Type};
 /// Text with holes, in the order of their offsets.
 #[derive(Default)]
 pub(super) struct Text {
-    pub text: String,
+    pub text: Vec<u8>,
     pub holes: Vec<(usize, Hole)>,
+}
+
+/// Adds the first `length` of `bytes`, of which there are at least `N`. A copy of a fixed size is a few instructions,
+/// where any other is a call.
+#[inline(always)]
+pub(super) fn append<const N: usize>(out: &mut Vec<u8>, bytes: &[u8], length: usize) {
+    let end = out.len() + length;
+    if length <= N {
+        out.extend_from_slice(&bytes[..N]);
+        out.truncate(end);
+    } else {
+        out.extend_from_slice(&bytes[..length]);
+    }
 }
 
 pub(super) enum Hole {
@@ -130,7 +143,7 @@ impl Printer<'_> {
     pub(super) fn start_chunk_if_full(&mut self) {
         const CHUNK: usize = 32 << 10;
         if self.out.text.len() > CHUNK - 512 {
-            let empty = Text { text: String::with_capacity(CHUNK), holes: Vec::new() };
+            let empty = Text { text: Vec::with_capacity(CHUNK), holes: Vec::new() };
             self.full_chunks.push(std::mem::replace(&mut self.out, empty));
         }
     }
@@ -141,11 +154,18 @@ impl Printer<'_> {
         std::mem::take(&mut self.full_chunks)
     }
 
+    /// Writes out all that has been printed. It must need no alias.
+    pub(super) fn flush(&mut self, out: &mut dyn io::Write) -> io::Result<()> {
+        self.full_chunks.drain(..).try_for_each(|chunk| self.aliases.write(&chunk, out))?;
+        self.aliases.write(&self.out, out)?;
+        self.out.text.clear();
+        self.out.holes.clear();
+        Ok(())
+    }
+
     pub(super) fn into_string(mut self) -> String {
         let mut bytes = Vec::new();
-        for chunk in self.take_chunks() {
-            self.aliases.write(&chunk, &mut bytes).expect("writing to a vector cannot fail");
-        }
+        self.flush(&mut bytes).expect("writing to a vector cannot fail");
         String::from_utf8(bytes).expect("holes are filled with ASCII")
     }
 }
@@ -212,7 +232,7 @@ impl Aliases {
     pub fn write(&mut self, text: &Text, out: &mut dyn io::Write) -> io::Result<()> {
         let mut written = 0;
         for (offset, hole) in &text.holes {
-            out.write_all(&text.text.as_bytes()[written..*offset])?;
+            out.write_all(&text.text[written..*offset])?;
             written = *offset;
             match hole {
                 Hole::Alias(alias) if self.all[*alias].name.is_empty() => {
@@ -232,6 +252,6 @@ impl Aliases {
                 }
             }
         }
-        out.write_all(&text.text.as_bytes()[written..])
+        out.write_all(&text.text[written..])
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::{fmt, io};
 
-use super::names::Names;
+use super::labels::Names;
 use super::{PrintOptions, Printer};
 use crate::traits::IsolatedFromAbove;
 use crate::{Ir, Op, Value};
@@ -12,7 +12,7 @@ impl Ir {
     /// Writes the whole IR as MLIR text.
     pub fn print(&self, options: &PrintOptions, out: &mut dyn io::Write) -> io::Result<()> {
         let options = &options.for_op(self, self.root());
-        let mut printer = Printer::of(self, self.root(), options);
+        let mut printer = Printer::of(self, self.root(), options, !options.locations);
         printer.put((!options.local_scope).then_some("\n"));
         let body = printer.take_chunks();
         printer.metadata(self);
@@ -31,7 +31,14 @@ impl Ir {
             io::Result::Ok(())
         };
         definitions(&mut printer, false, out)?;
-        body.iter().try_for_each(|chunk| printer.aliases.write(chunk, out))?;
+        for (position, chunk) in body.iter().enumerate() {
+            printer
+                .tail
+                .iter()
+                .filter(|tail| tail.position == position)
+                .try_for_each(|tail| tail.write(self, options, out))?;
+            printer.aliases.write(chunk, out)?;
+        }
         definitions(&mut printer, true, out)?;
         printer.aliases.write(&printer.out, out)
     }
@@ -61,7 +68,7 @@ impl Op {
     /// [`display`](Self::display) with other options. There are never aliases.
     pub fn display_with(self, ir: &Ir, options: &PrintOptions) -> impl fmt::Display + use<> {
         let options = PrintOptions { local_scope: true, ..options.clone() };
-        Printer::of(ir, self, &options.for_op(ir, self.naming_scope(ir))).into_string()
+        Printer::of(ir, self, &options.for_op(ir, self.naming_scope(ir)), false).into_string()
     }
 
     fn naming_scope(self, ir: &Ir) -> Self {
@@ -92,7 +99,7 @@ impl<'a> ValueNames<'a> {
     pub fn new(ir: &'a Ir, op: Op) -> Self {
         let scope = if op.has::<IsolatedFromAbove>(ir) { op } else { op.naming_scope(ir) };
         let options = PrintOptions::default().for_op(ir, scope);
-        Self { ir, names: Names::of(ir, scope, options.generic).into(), options }
+        Self { ir, names: Names::of(ir, scope, options.generic, false).into(), options }
     }
 
     /// A name such as `%0`, `%arg1` or `%cst`.
@@ -112,9 +119,9 @@ impl PrintOptions {
 }
 
 impl<'a> Printer<'a> {
-    fn of(ir: &'a Ir, op: Op, options: &'a PrintOptions) -> Self {
-        let mut printer = Self::new(ir, Some(ir), options);
-        printer.names = Names::of(ir, op.naming_scope(ir), options.generic).into();
+    fn of(ir: &'a Ir, op: Op, options: &'a PrintOptions, streams: bool) -> Self {
+        let mut printer = Self { streams, ..Self::new(ir, Some(ir), options) };
+        printer.names = Names::of(ir, op.naming_scope(ir), options.generic, true).into();
         printer.op(op);
         printer
     }

@@ -27,7 +27,7 @@ impl Printer<'_> {
             match *element {
                 Element::Space("\n") => self.newline(),
                 Element::Space(text) | Element::Literal(text) => self.put(text),
-                Element::Field(Field::Operand(index)) if is_fixed => self.put(op.operand(ir, index.into())),
+                Element::Field(Field::Operand(index)) if is_fixed => self.operand_at(op, index.into()),
                 Element::Types(Field::Result(index)) if is_fixed => self.put(op.result(ir, index.into()).ty(ir)),
                 Element::Field(field) => self.field(op, ir, field),
                 Element::Flag(_) => {}
@@ -87,10 +87,10 @@ impl Printer<'_> {
                 printer.region(region, RegionStyle::FULL.with_terminator(!hidden));
             }),
             Field::Successor(_) => {
-                self.separated(op.field_range(ir, field), |printer, index| printer.put(op.successor(ir, index)))
+                self.separated(op.field_range(ir, field), |printer, index| printer.successor_at(op, index))
             }
             Field::Operand(_) | Field::Operands => {
-                self.separated(op.field_range(ir, field), |printer, index| printer.put(op.operand(ir, index)))
+                self.separated(op.field_range(ir, field), |printer, index| printer.operand_at(op, index))
             }
             Field::Result(_) | Field::Results => self.put(op.values(ir, field)),
         }

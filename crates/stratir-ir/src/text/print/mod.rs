@@ -5,10 +5,13 @@ mod attributes;
 mod elements;
 mod file;
 mod format;
+mod labels;
 mod metadata;
 mod names;
 mod op;
 mod parallel;
+mod stencil;
+mod tail;
 mod types;
 
 use std::fmt::{self, Write};
@@ -17,12 +20,15 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use self::aliases::{Aliases, Text};
+use self::aliases::{Aliases, Text, append};
 pub use self::file::ValueNames;
-use self::names::Names;
+use self::labels::Names;
 pub use self::names::ValueNamer;
 pub use self::op::RegionStyle;
+use self::stencil::{Gap, Stencil};
+use self::tail::Tail;
 use super::lexer::is_word;
+use crate::storage::shape::ShapeCache;
 use crate::{Context, Ir, Name, Type};
 
 /// How to print IR. The default is what upstream prints by default.
@@ -60,7 +66,14 @@ pub struct Printer<'a> {
     default_dialect: &'static str,
     /// Where the text of each type that has been printed is in `spellings`, by the type's index.
     spelt: Vec<Range<u32>>,
-    spellings: String,
+    spellings: Vec<u8>,
+    /// `None` for a shape that cannot have one.
+    stencils: ShapeCache<Option<Stencil>>,
+    /// While a stencil is being cut: where the names are in the text.
+    gaps: Option<Vec<(Range<usize>, Gap)>>,
+    /// Whether the end of the root's body may be left for later.
+    streams: bool,
+    tail: Option<Tail>,
     /// The recursive types that are being printed.
     open_types: Vec<Type>,
 }
@@ -89,6 +102,10 @@ impl<'a> Printer<'a> {
             spelt,
             spellings,
             open_types,
+            stencils: ShapeCache::default(),
+            gaps: None,
+            streams: false,
+            tail: None,
         }
     }
 
@@ -105,7 +122,7 @@ impl<'a> Printer<'a> {
 
     /// Writes anything that Rust can display.
     pub fn display(&mut self, item: impl fmt::Display) {
-        write!(self.out.text, "{item}").expect("writing to a string cannot fail");
+        write!(self, "{item}").expect("writing to a string cannot fail");
     }
 
     /// Calls `print` on each item, with commas between.
@@ -124,7 +141,7 @@ impl<'a> Printer<'a> {
         for &byte in bytes {
             match byte {
                 b'\\' => self.put("\\\\"),
-                b' '..=b'~' if byte != b'"' => self.out.text.push(byte as char),
+                b' '..=b'~' if byte != b'"' => self.out.text.push(byte),
                 _ => self.display(format_args!("\\{byte:02X}")),
             }
         }
@@ -153,11 +170,13 @@ impl<'a> Printer<'a> {
     }
 
     /// Starts a new line at the indentation of the op being printed.
+    #[inline]
     pub fn newline(&mut self) {
-        const SPACES: &str = "                                                                ";
-        self.put("\n");
-        (0..self.indent / SPACES.len()).for_each(|_| self.put(SPACES));
-        self.put(&SPACES[..self.indent % SPACES.len()]);
+        const SHALLOW: &[u8; 16] = b"\n               ";
+        append::<16>(&mut self.out.text, SHALLOW, SHALLOW.len().min(1 + self.indent));
+        if self.indent >= SHALLOW.len() {
+            self.out.text.extend(std::iter::repeat_n(b' ', 1 + self.indent - SHALLOW.len()));
+        }
     }
 }
 
@@ -171,7 +190,8 @@ pub(crate) fn to_text(context: &Context, item: impl Print) -> String {
 
 impl fmt::Write for Printer<'_> {
     fn write_str(&mut self, text: &str) -> fmt::Result {
-        self.out.text.write_str(text)
+        self.put(text);
+        Ok(())
     }
 }
 
@@ -180,8 +200,8 @@ impl Print for str {
     fn print_to(&self, printer: &mut Printer) {
         // Most pieces are a byte or two, which a call to `memcpy` would take longer over.
         match *self.as_bytes() {
-            [only @ 0..0x80] => printer.out.text.push(only as char),
-            _ => printer.out.text.push_str(self),
+            [only] => printer.out.text.push(only),
+            _ => printer.out.text.extend_from_slice(self.as_bytes()),
         }
     }
 }

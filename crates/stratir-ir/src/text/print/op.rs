@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::Printer;
 use super::aliases::{Aliased, Hole, Sighting};
+use super::labels::Names;
 use crate::definition::Syntax;
 use crate::traits::{SymbolScope, Terminator};
 use crate::{Attribute, Block, Dictionary, Field, Ir, Location, Op, Region, Value, deeper};
@@ -31,15 +32,25 @@ impl RegionStyle {
 type Entries<'a> = SmallVec<[(&'a [u8], Attribute); 8]>;
 
 impl<'a> Printer<'a> {
-    fn ir(&self) -> &'a Ir {
+    #[inline]
+    pub(super) fn ir(&self) -> &'a Ir {
         self.ir.expect("ops and regions can only be printed from an op's syntax")
     }
 
     pub(super) fn op(&mut self, op: Op) {
         let ir = self.ir();
         let location = self.options.locations.then(|| self.sight_location(op.location(ir), true));
-        self.result_names(op, ir);
-        self.op_without_results(op);
+        let (arena, data) = ir.op_data(op);
+        self.result_names(arena.id, data.results, data.result_count.into());
+        match arena.structure(data).filter(|structure| structure.body != arena.id && !self.names.covers(structure.body))
+        {
+            Some(_) => {
+                let outer = std::mem::replace(&mut self.names, Names::of(ir, op, false, true).into());
+                self.op_without_results(op);
+                self.names = outer;
+            }
+            None => self.op_by_shape(op, arena, data),
+        }
         if let Some(alias) = location {
             self.put(" ");
             let Some(alias) = alias else { return self.location_in_full(&op.location(ir).kind(ir)) };
@@ -81,7 +92,14 @@ impl<'a> Printer<'a> {
     fn generic_op(&mut self, op: Op) {
         let (ir, mut held) = (self.ir(), Vec::new());
         self.string(op.name(ir).as_bytes());
-        self.put(("(", op.operands(ir), ")", (op.successor_count(ir) > 0).then(|| ("[", op.successors(ir), "]"))));
+        self.put("(");
+        self.separated(0..op.operand_count(ir), |printer, index| printer.operand_at(op, index));
+        self.put(")");
+        if op.successor_count(ir) > 0 {
+            self.put("[");
+            self.separated(0..op.successor_count(ir), |printer, index| printer.successor_at(op, index));
+            self.put("]");
+        }
         if op.is_registered(ir) {
             let properties: Entries = op.properties(ir).map(|(name, value)| (name.as_bytes(), value)).collect();
             self.held_entries(" <{", &properties, "}>", &mut held);
@@ -195,10 +213,8 @@ impl<'a> Printer<'a> {
             let hidden = block.last_op(ir).filter(|last| is_entry && !style.terminator && last.has::<Terminator>(ir));
             self.indent += 2;
             let ops = block.ops(ir).filter(|&op| Some(op) != hidden);
-            let symbols: Option<Vec<_>> = region.parent(ir).has::<SymbolScope>(ir).then(|| ops.clone().collect());
-            deeper(|| match symbols.filter(|symbols| ir.is_worth_threads(symbols)) {
-                Some(symbols) => self.lines_in_parallel(ir, &symbols),
-                None => self.lines(ops),
+            deeper(|| {
+                if region.parent(ir).has::<SymbolScope>(ir) { self.symbols(ops.collect()) } else { self.lines(ops) }
             });
             self.indent -= 2;
         }
@@ -217,7 +233,7 @@ impl<'a> Printer<'a> {
             self.put(")");
         }
         let mut predecessors: SmallVec<[Block; 4]> = block.predecessors(ir).collect();
-        predecessors.sort_by_cached_key(|&block| self.names.block_number(block));
+        predecessors.sort_by_key(|block| self.names.block_order(block.0.arena, block.0.slot));
         match predecessors.len() {
             0 => self.put(if block.is_entry(ir) { ":" } else { ":  // no predecessors" }),
             1 => self.put((":  // pred: ", predecessors)),

@@ -18,8 +18,21 @@ impl<'a> Printer<'a> {
         }
     }
 
+    /// As [`lines`](Self::lines), for the body of a module.
+    pub(super) fn symbols(&mut self, mut ops: Vec<Op>) {
+        let tail = if std::mem::take(&mut self.streams) { self.split_tail(&mut ops) } else { Vec::new() };
+        if self.ir().is_worth_threads(&ops) {
+            self.lines_in_parallel(self.ir(), &ops);
+        } else {
+            self.lines(ops.into_iter());
+        }
+        if !tail.is_empty() {
+            self.leave_tail(tail);
+        }
+    }
+
     /// As [`lines`](Self::lines). Runs of neighbours get printers of their own, which are joined in order.
-    pub(super) fn lines_in_parallel(&mut self, ir: &'a Ir, ops: &[Op]) {
+    fn lines_in_parallel(&mut self, ir: &'a Ir, ops: &[Op]) {
         let length = ops.len().div_ceil(RUNS_PER_THREAD * rayon::current_num_threads());
         let print = |run: &[Op]| {
             let (indent, default_dialect, names) = (self.indent, self.default_dialect, self.names.clone());

@@ -12,7 +12,7 @@ impl Print for Type {
     fn print_to(&self, printer: &mut Printer) {
         match printer.spelt.get(self.index()) {
             Some(range) if !range.is_empty() && printer.open_types.is_empty() => {
-                printer.out.text.push_str(&printer.spellings[range.start as usize..range.end as usize]);
+                printer.out.text.extend_from_slice(&printer.spellings[range.start as usize..range.end as usize]);
             }
             _ => printer.spell(*self),
         }
@@ -42,7 +42,7 @@ impl Printer<'_> {
         {
             self.spelt.resize(self.spelt.len().max(ty.index() + 1), 0..0);
             self.spelt[ty.index()] = self.spellings.len() as u32..(self.spellings.len() + text.len()) as u32;
-            self.spellings.push_str(text);
+            self.spellings.extend_from_slice(text);
         }
     }
 
@@ -147,10 +147,9 @@ impl Printer<'_> {
         let start = self.out.text.len();
         body(self);
         let text = &self.out.text[start..];
-        let rest = text.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '.' || c == '_');
-        let is_bracketed = rest.starts_with('<') && rest.ends_with('>');
-        if !(text.starts_with(|c: char| c.is_ascii_alphabetic()) && (rest.is_empty() || is_bracketed)) {
-            self.out.text.replace_range(start - 1..start, "<");
+        let name = text.iter().take_while(|&&c| c.is_ascii_alphanumeric() || c == b'.' || c == b'_').count();
+        if !(text.first().is_some_and(u8::is_ascii_alphabetic) && matches!(text[name..], [] | [b'<', .., b'>'])) {
+            self.out.text[start - 1] = b'<';
             self.put(">");
         }
     }

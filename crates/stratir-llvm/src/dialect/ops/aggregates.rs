@@ -17,7 +17,8 @@ use crate::dialect::{fold, member_type, verify};
     format = "$container `` $position attr-dict `:` type($container)
         custom<MemberType>(type($res), ref(type($container)), ref($position))",
     infer = ExtractValue::infer,
-    fold = fold::extract_value
+    fold = fold::extract_value,
+    canonicalize(crate::dialect::chains::shorten_searches)
 )]
 pub struct ExtractValue {
     container: Operand<Aggregate>,

@@ -10,7 +10,7 @@ use crate::dialect::{
 
 fn any(parser: &mut Parser) -> Result<Type> {
     fn short<T: DialectType>(parser: &mut Parser) -> Option<Result<Type>> {
-        let is_next = parser.eat(T::NAME.trim_start_matches("llvm."));
+        let is_next = parser.eat(&T::NAME["llvm.".len()..]);
         is_next.then(|| Ok(parser.nested(Parser::parameters::<T>)?.intern(parser.context())))
     }
     let readers = [
@@ -149,7 +149,7 @@ pub(super) fn holds_foreign_type(context: &Context, ty: Type) -> bool {
 fn print_nested(printer: &mut Printer, ty: &Type) {
     fn short<T: DialectType>(printer: &mut Printer, ty: Type) -> bool {
         let Some(value) = ty.downcast::<T>(printer.context()) else { return false };
-        printer.put(T::NAME.trim_start_matches("llvm."));
+        printer.put(&T::NAME["llvm.".len()..]);
         deeper(|| Parametric::print(value, printer));
         true
     }
