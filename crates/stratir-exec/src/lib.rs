@@ -29,11 +29,18 @@
 //! What the code then does is beyond any check, which is why running it is `unsafe`.
 
 #![allow(unsafe_code, reason = "the engine loads libraries and runs generated code")]
+#![cfg_attr(
+    not(all(feature = "cranelift", feature = "llvm")),
+    allow(dead_code, reason = "some of what is shared serves only one back end")
+)]
 
+mod bitcode;
+#[cfg_attr(not(feature = "cranelift"), path = "left_out/cranelift.rs")]
 mod cranelift;
 mod engine;
 mod expand;
 mod libcalls;
+#[cfg_attr(not(feature = "llvm"), path = "left_out/llvm.rs")]
 mod llvm;
 mod platform;
 #[doc(hidden)]
@@ -44,13 +51,13 @@ mod symbols;
 use stratir_ir::{Ir, Result};
 use stratir_transform::{Pipeline, Tuning};
 
+#[doc(hidden)]
+pub use self::bitcode::llvm_ir_text;
 pub use self::engine::standalone::{Artifact, Emit, Standalone};
 pub use self::engine::{
     Argument, Arguments, Backend, Engine, Function, HostArgument, HostFunction, MemRefDescriptor, OptLevel, Options,
     Results, Returned, Scalar, Tensor, UnrankedMemRefDescriptor, View,
 };
-#[doc(hidden)]
-pub use self::llvm::llvm_ir_text;
 
 /// Lowers a valid module to the LLVM dialect.
 fn lower(ir: &mut Ir) -> Result<()> {

@@ -7,7 +7,9 @@ use std::{env, fs};
 
 fn main() -> std::io::Result<()> {
     let [package, out] = ["CARGO_MANIFEST_DIR", "OUT_DIR"].map(|name| PathBuf::from(env::var_os(name).unwrap()));
-    println!("cargo::rerun-if-changed=build");
+    // Copies of the source that share a target folder share this script's output too. Cargo runs it again for another
+    // copy only if it sees a path change, which a relative one never does.
+    println!("cargo::rerun-if-changed={}", package.join("build").display());
     // The op descriptors are full of pointers. Relocating them would double the page faults of every start.
     let has = |name: &str, value: &str| env::var(name).is_ok_and(|all| all.split(',').any(|it| it == value));
     let is_glibc = has("CARGO_CFG_TARGET_OS", "linux") && has("CARGO_CFG_TARGET_ENV", "gnu");

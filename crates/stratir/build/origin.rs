@@ -3,9 +3,9 @@
 use std::fs;
 use std::path::Path;
 
-/// The dependency that fetches the package again, as a TOML value, unless the folder is the user's own.
+/// The TOML keys of a dependency that fetches the package again, unless the folder is the user's own.
 pub fn remote(package: &Path, version: &str) -> Option<String> {
-    git(package).or_else(|| package.join("Cargo.toml.orig").exists().then(|| format!("\"{version}\"")))
+    git(package).or_else(|| package.join("Cargo.toml.orig").exists().then(|| format!("version = \"{version}\"")))
 }
 
 /// Cargo checks a commit out to `git/checkouts/REPOSITORY/SHORT_ID`, from the clone `git/db/REPOSITORY`.
@@ -19,5 +19,5 @@ fn git(package: &Path) -> Option<String> {
     let line = fetched.lines().find(|line| line.starts_with(short_id)).or(fetched.lines().next())?;
     let (id, description) = (line.split('\t').next()?, line.splitn(3, '\t').nth(2)?);
     let url = description.split_once("' of ").map_or(description, |(_, url)| url);
-    Some(format!("{{ git = {url:?}, rev = {:?} }}", if id.starts_with(short_id) { id } else { short_id }))
+    Some(format!("git = {url:?}, rev = {:?}", if id.starts_with(short_id) { id } else { short_id }))
 }

@@ -19,35 +19,57 @@
 //! assert_eq!(ir.to_string(), "module {\n}\n");
 //! # Ok::<(), Diagnostic>(())
 //! ```
+//!
+//! # Cargo features
+//!
+//! All are on by default.
+//!
+//! | feature | adds |
+//! | --- | --- |
+//! | `cranelift` | the built-in back end |
+//! | `llvm` | the back end that loads LLVM; the LLVM dialect, its import and its export are always there |
+//! | `tensors` | the module `tensors`: the tensor, linalg, complex and bufferization dialects |
+//! | `onnx` | the module `onnx`, and `tensors` |
+//! | `driver` | the modules `driver` and `lsp`, and the binary |
+//! | `mimalloc` | the binary's allocator; a library has no use for it |
 
+#[cfg(feature = "driver")]
 pub mod driver;
+#[cfg(all(feature = "driver", not(feature = "onnx")))]
+#[path = "driver/no_onnx.rs"]
+mod onnx;
 
 pub use stratir_bytecode as bytecode;
 pub use stratir_dialects as dialects;
 pub use stratir_exec as exec;
 pub use stratir_ir::*;
 pub use stratir_llvm as llvm;
+#[cfg(feature = "driver")]
 pub use stratir_lsp as lsp;
 pub use stratir_migrate as migrate;
+#[cfg(feature = "onnx")]
 pub use stratir_onnx as onnx;
 pub use stratir_optimize as optimize;
+#[cfg(feature = "tensors")]
 pub use stratir_tensor as tensors;
 #[doc(hidden)]
 pub use stratir_transform::__private;
 pub use stratir_transform::{prelude, *};
 
-/// A context that knows all built-in dialects and their passes.
+/// A context that knows the built-in dialects and their passes: all that the Cargo features leave in.
 pub fn context() -> Context {
     let context = Context::new();
     stratir_dialects::register(&context);
     stratir_llvm::register(&context);
+    #[cfg(feature = "tensors")]
     stratir_tensor::register(&context);
     stratir_optimize::register(&context);
+    #[cfg(feature = "onnx")]
     stratir_onnx::register(&context);
     context
 }
 
 /// Keeps the README's example compiling and right.
 #[cfg(doctest)]
-#[doc = include_str!("../../../README.md")]
+#[doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
 struct Readme;

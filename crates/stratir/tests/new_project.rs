@@ -29,8 +29,11 @@ fn a_project_is_the_template_under_its_own_name() {
         }
     }
     let manifest = fs::read_to_string(project.join("Cargo.toml")).unwrap();
-    let source = origin::remote(package, env!("CARGO_PKG_VERSION")).unwrap_or("{ path = \"".to_owned());
-    assert!(manifest.contains("name = \"My-lang\"") && manifest.contains(&format!("stratir = {source}")), "{manifest}");
+    let source = origin::remote(package, env!("CARGO_PKG_VERSION")).unwrap_or("path = \"".to_owned());
+    assert!(
+        manifest.contains("name = \"My-lang\"") && manifest.contains(&format!("stratir = {{ {source}")),
+        "{manifest}"
+    );
 }
 
 #[test]
@@ -65,7 +68,7 @@ fn the_dependency_matches_where_cargo_got_the_source() {
     assert_eq!(remote("work/stratir/crates/stratir"), None);
 
     write("registry/src/index/stratir-1.2.3/Cargo.toml.orig", "");
-    assert_eq!(remote("registry/src/index/stratir-1.2.3").unwrap(), "\"1.2.3\"");
+    assert_eq!(remote("registry/src/index/stratir-1.2.3").unwrap(), "version = \"1.2.3\"");
 
     for (fetched, rev) in [
         ("abc1234ff\t\thttps://example.org/s\n", "abc1234ff"),
@@ -76,7 +79,7 @@ fn the_dependency_matches_where_cargo_got_the_source() {
         ("000\t\tbranch 'main' of https://example.org/s\n", "abc1234"),
     ] {
         write("git/db/s-01/FETCH_HEAD", fetched);
-        let expected = format!("{{ git = \"https://example.org/s\", rev = \"{rev}\" }}");
+        let expected = format!("git = \"https://example.org/s\", rev = \"{rev}\"");
         assert_eq!(remote("git/checkouts/s-01/abc1234/crates/stratir"), Some(expected));
     }
 }

@@ -5,8 +5,10 @@ use stratir_transform::Tuning;
 
 use super::program::Program;
 use super::{Backend, OptLevel, Options};
-use crate::llvm::{Library, NotFound};
+use crate::llvm::Library;
 use crate::{cranelift, llvm};
+
+const IS_LLVM_ALONE: bool = cfg!(all(feature = "llvm", not(feature = "cranelift")));
 
 /// The back end and the level, with the defaults filled in.
 pub(super) struct Compiler {
@@ -23,11 +25,16 @@ impl Compiler {
                 .walk(ir, |op| if ["linalg", "onnx"].contains(&op.dialect(ir)) { Walk::Stop } else { Walk::Enter });
             if linalg.is_some() { OptLevel::O3 } else { OptLevel::O0 }
         });
-        let wants_llvm = options.backend.map_or(level > OptLevel::O0, |backend| backend == Backend::Llvm);
+        let wants_llvm =
+            options.backend.map_or(IS_LLVM_ALONE || level > OptLevel::O0, |backend| backend == Backend::Llvm);
         let llvm = match wants_llvm.then(Library::find).transpose() {
             Ok(llvm) => llvm,
-            Err(NotFound::Anywhere { .. }) if options.backend.is_none() => {
-                warnings.push(Diagnostic::warning("no LLVM was found, so Cranelift compiles this, to slower code"));
+            Err(error)
+                if options.backend.is_none()
+                    && !IS_LLVM_ALONE
+                    && let Some(excuse) = error.excuse() =>
+            {
+                warnings.push(Diagnostic::warning(format!("{excuse}, so Cranelift compiles this, to slower code")));
                 None
             }
             Err(error) => return Err(Diagnostic::error(error.to_string())),

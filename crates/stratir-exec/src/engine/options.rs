@@ -86,7 +86,7 @@ impl Options {
     /// Insists on a back end.
     ///
     /// The default is Cranelift at [`OptLevel::O0`] and LLVM above it; or, if there is no LLVM, Cranelift with a
-    /// [warning](super::Engine::warnings).
+    /// [warning](super::Engine::warnings). Without the Cargo feature `cranelift`, it is LLVM at every level.
     pub fn backend(mut self, backend: Backend) -> Self {
         self.backend = Some(backend);
         self

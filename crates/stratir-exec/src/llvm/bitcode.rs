@@ -11,18 +11,11 @@ use stratir_ir::{Diagnostic, Result};
 
 use super::{Error, Library, fatal};
 
-/// How a file starts: bare, or in Apple's wrapper.
-const MAGIC: [&[u8]; 2] = [b"BC\xC0\xDE", b"\xDE\xC0\x17\x0B"];
-
 /// The last byte that the child writes says what the bytes before it are.
 const TEXT: u8 = 0xFE;
 const COMPLAINT: u8 = 0xFF;
 
-/// The LLVM IR text of a file: its own bytes, or if those are bitcode, what LLVM's library makes of them.
-pub fn llvm_ir_text(name: &str, bytes: Vec<u8>) -> Result<Vec<u8>> {
-    if !MAGIC.iter().any(|magic| bytes.starts_with(magic)) {
-        return Ok(bytes);
-    }
+pub(crate) fn bitcode_text(name: &str, bytes: Vec<u8>) -> Result<Vec<u8>> {
     let failed = |reason: String| Diagnostic::error(format!("cannot read the bitcode in `{name}`: {reason}"));
     let library = Library::find().map_err(|missing| {
         failed(missing.to_string()).help("text needs no LLVM: use `llvm-dis`, or compile with `-S -emit-llvm`")

@@ -136,6 +136,13 @@ pub(crate) enum NotFound {
     Anywhere { system: String, toolchain: String },
 }
 
+impl NotFound {
+    /// The reason in brief, if Cranelift may stand in.
+    pub(crate) fn excuse(&self) -> Option<&'static str> {
+        matches!(self, Self::Anywhere { .. }).then_some("no LLVM was found")
+    }
+}
+
 impl fmt::Display for NotFound {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

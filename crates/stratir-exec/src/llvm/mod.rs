@@ -15,9 +15,9 @@ mod tests;
 
 use std::fmt;
 
-pub use self::bitcode::llvm_ir_text;
+pub(crate) use self::bitcode::bitcode_text;
 pub(crate) use self::codegen::{Format, Processor, compile_file};
-pub(crate) use self::{jit::Jit, library::Library, library::NotFound};
+pub(crate) use self::{jit::Jit, library::Library};
 use crate::OptLevel;
 
 /// Why a module did not compile.

@@ -3,7 +3,10 @@
 mod hoist;
 mod privatize;
 mod sink;
+#[macro_use]
 mod speculation;
+#[cfg_attr(not(feature = "tensors"), path = "no_tensors.rs")]
+mod tensors;
 
 use stratir::prelude::*;
 use stratir_dialects::{affine, scf};

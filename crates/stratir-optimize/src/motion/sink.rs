@@ -3,9 +3,8 @@
 use foldhash::{HashMap, HashSet};
 use stratir::passes::for_each_scope;
 use stratir::prelude::*;
-use stratir_tensor::linalg;
 
-use super::Conditional;
+use super::{Conditional, tensors};
 
 /// Moves each op without effects into the region of a [`Conditional`] that has all its users, so that it runs only
 /// when it is needed.
@@ -64,7 +63,7 @@ fn sink_into(ir: &mut Ir, region: Region, pinned: &HashSet<Op>) {
         for value in user.operands(ir) {
             if let Some(op) = value.defining_op(ir)
                 && op.parent_region(ir).is_some_and(|home| home != region && !home.is_graph(ir))
-                && !(pinned.contains(&op) || op.has::<Terminator>(ir) || op.is::<linalg::Index>(ir))
+                && !(pinned.contains(&op) || op.has::<Terminator>(ir) || tensors::is_loop_index(ir, op))
                 && !outsiders.any(ir, op)
                 && op.is_effect_free(ir)
             {

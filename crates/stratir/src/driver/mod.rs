@@ -2,6 +2,7 @@
 
 mod arguments;
 mod build;
+mod completions;
 mod doc;
 mod expectations;
 mod inspect;
@@ -54,6 +55,8 @@ enum Command {
     New(new::New),
     /// Runs the language server for an editor
     Lsp(lsp::Lsp),
+    /// Prints the script with which a shell completes commands, flags and passes
+    Completions(completions::Completions),
 }
 
 /// Why a command did not succeed, which decides the exit status.
@@ -132,7 +135,7 @@ impl Driver {
         let grammar = Command::command();
         let (words, passes) = arguments::normalise(words, &grammar, &context).map_err(Failure::Usage)?;
         let grammar = grammar.mut_subcommands(|command| arguments::describe_passes(command, &words, &context));
-        match grammar.try_get_matches_from(words).and_then(|matches| Command::from_arg_matches(&matches)) {
+        match grammar.try_get_matches_from(&words).and_then(|matches| Command::from_arg_matches(&matches)) {
             Ok(Command::Run(run)) => run.execute(&context, streams)?,
             Ok(Command::Opt(opt)) => opt.execute(self, context, &passes, streams)?,
             Ok(Command::Translate(translate)) => translate.execute(self, context, streams)?,
@@ -141,6 +144,7 @@ impl Driver {
             Ok(Command::Migrate(migrate)) => migrate.execute(self, streams)?,
             Ok(Command::New(new)) => new.execute(&context, streams)?,
             Ok(Command::Lsp(lsp)) => return lsp.execute(self, streams),
+            Ok(Command::Completions(completions)) => completions.execute(&words[0], &context, streams)?,
             Err(message) => return Ok(streams.report_usage(&message)),
         }
         Ok(0)

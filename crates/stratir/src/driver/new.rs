@@ -94,16 +94,16 @@ fn check_name(context: &Context, dialect: &str) -> Result<(), String> {
     }
 }
 
-/// The dependency on the source that this was built from, as a TOML value.
+/// The TOML keys of a dependency on the source that this was built from.
 fn source(streams: &mut Streams) -> String {
     let checkout = env!("CARGO_MANIFEST_DIR");
     match option_env!("STRATIR_REMOTE_SOURCE") {
         Some(source) => source.to_owned(),
-        None if Path::new(checkout).join("Cargo.toml").is_file() => format!("{{ path = {} }}", quote(checkout)),
+        None if Path::new(checkout).join("Cargo.toml").is_file() => format!("path = {}", quote(checkout)),
         None => {
             let message = format!("the source in `{checkout}` is gone, so the project takes Stratir from crates.io");
             streams.report(&Diagnostic::warning(message));
-            quote(env!("CARGO_PKG_VERSION"))
+            format!("version = {}", quote(env!("CARGO_PKG_VERSION")))
         }
     }
 }

@@ -20,6 +20,12 @@ const FLAGS: &str = "color debug debug-only deserialize-spirv dump-object-file e
     mlir-very-unsafe-disable-verifier-on-parsing no-implicit-module object-filename remark-format remark-policy \
     remarks-filter remarks-output-file serialize-spirv verify-region-info";
 
+/// Each Cargo feature that has dialects, whether it is on, and their names.
+const FEATURES: [(&str, bool, &[&str]); 2] = [
+    ("tensors", cfg!(feature = "tensors"), &["bufferization", "complex", "linalg", "tensor"]),
+    ("onnx", cfg!(feature = "onnx"), &["onnx"]),
+];
+
 fn pass_line(name: &str) -> Option<&'static str> {
     PASSES.lines().find(|line| line.split(' ').next() == Some(name))
 }
@@ -43,20 +49,26 @@ pub(super) fn explain(context: &Context, error: Diagnostic) -> Diagnostic {
     let Some((start, rest)) = error.message().split_once('`') else { return error };
     let quoted = rest.split('`').next().unwrap_or(rest);
     let (bare, dialect) = (quoted.trim_start_matches('-'), quoted.split('.').next().unwrap_or(quoted));
+    let is_unknown_dialect =
+        matches!(start, "unknown op " | "the dialect " | "the dialect of ") && context.dialect(dialect).is_none();
+    let left_out = FEATURES.iter().find(|(_, is_on, dialects)| !is_on && dialects.contains(&dialect));
     let better = match start {
+        _ if is_unknown_dialect && let Some((feature, ..)) = left_out => Diagnostic::error(format!(
+            "this build leaves out the dialect `{dialect}`; turn on Stratir's Cargo feature `{feature}`"
+        )),
         "unknown pass " | "unknown flag or pass " if pass_line(bare).is_some() => {
-            lacking(quoted, "pass").help("`--list-passes` lists those that it has")
+            let error = lacking(quoted, "pass").help("`--list-passes` lists those that it has");
+            match cfg!(feature = "tensors") {
+                true => error,
+                false => error.help("this build leaves out those that come with Stratir's Cargo feature `tensors`"),
+            }
         }
         "unknown flag " | "unknown flag or pass " if FLAGS.split(' ').any(|flag| flag == bare) => {
             lacking(quoted, "flag").help("`--help` lists those that it has")
         }
-        "unknown op " | "the dialect " | "the dialect of "
-            if context.dialect(dialect).is_none() && DIALECTS.split(' ').any(|name| name == dialect) =>
-        {
-            lacking(dialect, "dialect")
-                .help("`--show-dialects` lists those that it has")
-                .help("with `--allow-unregistered-dialect`, what upstream prints in generic form passes through")
-        }
+        _ if is_unknown_dialect && DIALECTS.split(' ').any(|name| name == dialect) => lacking(dialect, "dialect")
+            .help("`--show-dialects` lists those that it has")
+            .help("with `--allow-unregistered-dialect`, what upstream prints in generic form passes through"),
         _ => return error,
     };
     better.at(context, error.location())

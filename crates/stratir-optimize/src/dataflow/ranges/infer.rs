@@ -5,7 +5,6 @@ use stratir_dialects::arith::{self, CmpIPredicate, Overflow};
 use stratir_dialects::{affine, index, memref, scf, vector};
 use stratir_ir::affine::{AffineExpr, AffineExprKind, AffineMap, AffineOperator};
 use stratir_ir::number::ApInt;
-use stratir_tensor::tensor;
 
 use super::arithmetic::Binary::{self, *};
 use super::arithmetic::Rounding::{Down, TowardZero, Up};
@@ -78,7 +77,7 @@ pub fn register(context: &Context) {
         index::CastS => |op, ir, x| index_cast(Signed, op, ir, &x[0]);
         index::Cmp => index_comparison;
         index::SizeOf => |_, _, _| Some(between(32, 64));
-        memref::Dim, tensor::Dim => dimension;
+        memref::Dim => dimension;
         vector::Broadcast, vector::Extract, vector::ShapeCast, vector::Transpose => |_, _, x| Some(x[0].clone());
         vector::Insert => |_, _, x| Some(x[0].union(&x[1]));
         vector::Step => lane_numbers;
@@ -86,6 +85,8 @@ pub fn register(context: &Context) {
         affine::Min => |op, ir, x| extremum(Min(Signed), &op.cast::<affine::Min>(ir)?.map(ir), x);
         affine::Max => |op, ir, x| extremum(Max(Signed), &op.cast::<affine::Max>(ir)?.map(ir), x);
     }
+    #[cfg(feature = "tensors")]
+    attach! { Rule: stratir_tensor::tensor::Dim => dimension; }
     attach! { Counter:
         scf::For => for_counter;
         scf::Parallel => parallel_counter;
