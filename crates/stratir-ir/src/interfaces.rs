@@ -44,12 +44,38 @@ pub trait Branch {
 
     /// Replaces the operands that go to the successor at `index`; there may be more or fewer than before.
     fn set_forwarded(&self, ir: &mut Ir, index: usize, values: &[Value]);
+
+    /// [`forwarded`](Self::forwarded) for each of the `count` successors. An op that may have very many, and takes
+    /// longer to find a later one's operands, overrides this and [`set_all_forwarded`](Self::set_all_forwarded).
+    fn all_forwarded(&self, ir: &Ir, count: usize) -> Vec<Range<usize>> {
+        (0..count).map(|index| self.forwarded(ir, index)).collect()
+    }
+
+    /// [`set_forwarded`](Self::set_forwarded) with a list for each successor.
+    fn set_all_forwarded(&self, ir: &mut Ir, lists: &[Values]) {
+        lists.iter().enumerate().for_each(|(index, values)| self.set_forwarded(ir, index, values));
+    }
 }
 
 impl Op {
     /// The values that a [`Branch`] passes to the successor at `index`.
     pub fn forwarded_operands(self, ir: &Ir, index: usize) -> Option<Values> {
         Some(self.operands_in(ir, self.interface::<dyn Branch>(ir)?.forwarded(ir, index)))
+    }
+
+    /// The values that a [`Branch`] passes to each of its successors. For a switch, asking edge by edge is quadratic.
+    pub fn all_forwarded_operands(self, ir: &Ir) -> Option<Vec<Values>> {
+        let ranges = self.interface::<dyn Branch>(ir)?.all_forwarded(ir, self.successor_count(ir));
+        Some(ranges.into_iter().map(|range| self.operands_in(ir, range)).collect())
+    }
+
+    /// Replaces the values that a [`Branch`] passes, with a list for each of its successors.
+    #[track_caller]
+    pub fn set_all_forwarded_operands(self, ir: &mut impl Edit, lists: &[Values]) {
+        let ir = ir.ir_mut();
+        let Some(branch) = self.interface::<dyn Branch>(ir) else { panic!("`{}` is not a branch", self.name(ir)) };
+        assert_eq!(lists.len(), self.successor_count(ir), "`{}` needs a list for each successor", self.name(ir));
+        branch.set_all_forwarded(ir, lists);
     }
 
     /// Points an edge of a [`Branch`] at another block, with the values to pass to it.
@@ -64,8 +90,9 @@ impl Op {
 
 pub(crate) fn verify_branch(op: Op, ir: &Ir) -> Result<()> {
     let Some(branch) = op.interface::<dyn Branch>(ir) else { return Ok(()) };
-    for (index, successor) in op.successors(ir).into_iter().enumerate() {
-        let (given, wanted) = (op.operands_in(ir, branch.forwarded(ir, index)), successor.argument_types(ir));
+    let ranges = branch.all_forwarded(ir, op.successor_count(ir));
+    for (index, (successor, range)) in op.successors(ir).into_iter().zip(ranges).enumerate() {
+        let (given, wanted) = (op.operands_in(ir, range), successor.argument_types(ir));
         let (count, needed) = (given.len(), wanted.len());
         ensure!(count == needed, op, ir, "passes {count} values to successor #{index}, which takes {needed}");
         for (position, (value, wanted)) in given.into_iter().zip(wanted).enumerate() {

@@ -7,6 +7,7 @@
 extern crate self as stratir;
 
 mod conversion;
+mod edges;
 mod greedy;
 mod merge_blocks;
 mod pass;

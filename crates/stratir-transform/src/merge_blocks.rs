@@ -6,6 +6,8 @@ use foldhash::{HashMap, HashSet};
 use stratir_ir::interfaces::Branch;
 use stratir_ir::prelude::*;
 
+use crate::edges::{Positions, edit_branches_to, stop_passing};
+
 /// Works on the regions inside `scope`, without entering isolated ops. Says whether anything changed.
 pub(crate) fn merge_blocks(ir: &mut Ir, scope: Op) -> Result<bool> {
     let mut regions = Vec::new();
@@ -36,9 +38,7 @@ pub(crate) fn merge_blocks(ir: &mut Ir, scope: Op) -> Result<bool> {
                 }
             }
         }
-        for block in region.blocks(ir).skip(1).collect::<Vec<_>>() {
-            changed |= drop_redundant_arguments(ir, block)?;
-        }
+        changed |= drop_redundant_arguments(ir, region)?;
     }
     Ok(changed)
 }
@@ -111,39 +111,35 @@ fn merge(ir: &mut Ir, group: &[Block]) -> Result<bool> {
         });
         op.set_operand(ir, *index, argument);
     }
-    for (member, edges) in edges.iter().enumerate() {
-        for edge in edges {
-            if let Some(mut passed) = edge.op.forwarded_operands(ir, edge.index) {
-                passed.extend(added.iter().map(|values| values[member]));
-                edge.op.redirect(ir, edge.index, leader, &passed);
-            } else {
-                edge.op.set_successor(ir, edge.index, leader);
-            }
-        }
+    if !added.is_empty() {
+        let members: HashMap<Block, usize> = group.iter().copied().zip(0..).collect();
+        edit_branches_to(ir, group, |_, target, passed| {
+            passed.extend(members.get(&target).into_iter().flat_map(|&at| added.iter().map(move |values| values[at])));
+        });
     }
+    edges.iter().flatten().for_each(|edge| edge.op.set_successor(ir, edge.index, leader));
     ir.erase(&[], &group[1..]).map(|()| true)
 }
 
-fn drop_redundant_arguments(ir: &mut Ir, block: Block) -> Result<bool> {
-    let (arguments, edges) = (block.arguments(ir), block.uses(ir).collect::<Vec<_>>());
-    let passed: Option<Vec<_>> = edges.iter().map(|edge| edge.op.forwarded_operands(ir, edge.index)).collect();
-    let Some(passed) = passed.filter(|passed| !passed.is_empty()) else { return Ok(false) };
-    let is_redundant = |index: usize| {
-        let first = passed[0][index];
-        first.block(ir) != block
-            && first.ty(ir) == arguments[index].ty(ir)
-            && passed.iter().all(|values| values[index] == first)
-    };
-    let redundant: Vec<_> = (0..arguments.len()).map(is_redundant).collect();
-    if !redundant.contains(&true) {
-        return Ok(false);
+fn drop_redundant_arguments(ir: &mut Ir, region: Region) -> Result<bool> {
+    let (mut positions, mut redundant, mut shrinking) = (Positions::default(), HashSet::default(), Vec::new());
+    for block in region.blocks(ir).skip(1).filter(|block| block.argument_count(ir) > 0).collect::<Vec<_>>() {
+        let passed = block.uses(ir).map(|edge| Some(edge.op.operands_in(ir, positions.of(ir, edge)?)));
+        let Some(passed) = passed.collect::<Option<Vec<_>>>().filter(|passed| !passed.is_empty()) else { continue };
+        let known = redundant.len();
+        for (index, (argument, &first)) in block.arguments(ir).into_iter().zip(&passed[0]).enumerate() {
+            let is_same = passed.iter().all(|values| values[index] == first);
+            if is_same && first.block(ir) != block && first.ty(ir) == argument.ty(ir) {
+                argument.replace_uses(ir, first);
+                redundant.insert(argument);
+            }
+        }
+        shrinking.extend((redundant.len() > known).then_some(block));
     }
-    for (edge, values) in edges.iter().zip(&passed) {
-        let kept: Values = values.iter().zip(&redundant).filter(|(_, drop)| !**drop).map(|(value, _)| *value).collect();
-        edge.op.redirect(ir, edge.index, block, &kept);
+    stop_passing(ir, &shrinking, |argument| redundant.contains(&argument));
+    for block in &shrinking {
+        let arguments = block.arguments(ir);
+        block.erase_arguments(ir, |index| redundant.contains(&arguments[index]))?;
     }
-    for index in (0..arguments.len()).filter(|index| redundant[*index]) {
-        arguments[index].replace_uses(ir, passed[0][index]);
-    }
-    block.erase_arguments(ir, |index| redundant[index]).map(|()| true)
+    Ok(!shrinking.is_empty())
 }

@@ -4,6 +4,8 @@ use stratir_ir::__private::SlotMap;
 use stratir_ir::interfaces::Branch;
 use stratir_ir::prelude::*;
 
+use crate::edges::{Positions, stop_passing};
+
 /// Simplifies those regions of `parents` that have several blocks. Says whether anything changed.
 pub(crate) fn simplify_regions(ir: &mut Ir, parents: &[Op]) -> Result<bool> {
     let mut changed = false;
@@ -37,13 +39,14 @@ fn live_values(ir: &Ir, region: Region) -> SlotMap<Value, ()> {
         for op in block.ops(ir) {
             if let Some(branch) = op.interface::<dyn Branch>(ir) {
                 let mut own: Vec<_> = op.operands(ir).into_iter().map(Some).collect();
-                (0..op.successor_count(ir)).for_each(|edge| own[branch.forwarded(ir, edge)].fill(None));
+                branch.all_forwarded(ir, op.successor_count(ir)).into_iter().for_each(|range| own[range].fill(None));
                 pending.extend(own.into_iter().flatten());
             } else if !is_removable(ir, op) {
                 op.walk(ir, |inner| pending.extend(inner.operands(ir)));
             }
         }
     }
+    let mut positions = Positions::default();
     let mut live = SlotMap::with_room_for(region.ops(ir).count());
     while let Some(value) = pending.pop() {
         if !live.insert(value, ()) || value.block(ir).region(ir) != region {
@@ -53,7 +56,7 @@ fn live_values(ir: &Ir, region: Region) -> SlotMap<Value, ()> {
             Some(op) if is_removable(ir, op) => pending.extend(op.operands(ir)),
             Some(_) => {}
             None => pending.extend(value.block(ir).uses(ir).filter_map(|edge| {
-                let forwarded = edge.op.interface::<dyn Branch>(ir)?.forwarded(ir, edge.index);
+                let forwarded = positions.of(ir, edge)?;
                 Some(edge.op.operand(ir, forwarded.start + value.index(ir)))
             })),
         }
@@ -75,15 +78,7 @@ fn erase_dead_values(ir: &mut Ir, region: Region) -> Result<bool> {
     if shrinking.is_empty() {
         return Ok(false);
     }
-    for block in &shrinking {
-        let arguments = block.arguments(ir);
-        for edge in block.uses(ir).collect::<Vec<_>>() {
-            let passed = edge.op.forwarded_operands(ir, edge.index).into_iter().flatten().zip(&arguments);
-            let kept: Values =
-                passed.filter(|(_, argument)| live.contains(**argument)).map(|(value, _)| value).collect();
-            edge.op.redirect(ir, edge.index, *block, &kept);
-        }
-    }
+    stop_passing(ir, &shrinking, |argument| !live.contains(argument));
     let is_dead = |op: &Op| is_removable(ir, *op) && !op.results(ir).iter().any(|&result| live.contains(result));
     ir.erase(&region.ops(ir).filter(is_dead).collect::<Vec<_>>(), &[])?;
     for block in shrinking {

@@ -43,17 +43,13 @@ fn pass_through(ir: &Ir, block: Block) -> Option<Br> {
     block.arguments(ir).iter().all(is_private).then_some(branch)
 }
 
-/// Points an edge that leads to the block of `next` at where `next` goes.
-fn skip_one(rewriter: &mut Rewriter, op: Op, index: usize, next: Br) -> Rewrite {
-    let (skipped, given) = (op.successor(rewriter, index), op.forwarded_operands(rewriter, index)?);
-    let substitute = |value: &Value| match value.argument_of(rewriter) {
-        Some(block) if block == skipped => given[value.index(rewriter)],
+/// What `next` passes on when its block is entered with `given`.
+fn passed_on(ir: &Ir, next: Br, given: &[Value]) -> Values {
+    let substitute = |value: &Value| match value.argument_of(ir) {
+        Some(block) if Some(block) == next.block(ir) => given[value.index(ir)],
         _ => *value,
     };
-    let (operands, destination): (Values, _) =
-        (next.operands(rewriter).iter().map(substitute).collect(), next.dest(rewriter));
-    op.redirect(rewriter, index, destination, &operands);
-    Some(())
+    next.operands(ir).iter().map(substitute).collect()
 }
 
 /// Edges skip the blocks that only pass control on.
@@ -61,20 +57,27 @@ fn skip_one(rewriter: &mut Rewriter, op: Op, index: usize, next: Br) -> Rewrite 
 /// Every branch of such a chain is pointed at its end too, so that a chain with many ways in is followed only once.
 /// A chain that runs in a circle ends at the first block that it reaches twice, which then branches to itself.
 pub fn skip_pass_through(op: Op, rewriter: &mut Rewriter) -> Rewrite {
-    let mut changed = None;
+    let mut skipping = Vec::new();
     for index in 0..op.successor_count(rewriter) {
         let (mut chain, mut seen, mut block) = (Vec::new(), HashSet::new(), op.successor(rewriter, index));
         while let Some(branch) = pass_through(rewriter, block).filter(|&branch| *branch != op && seen.insert(block)) {
             chain.push(branch);
             block = branch.dest(rewriter);
         }
-        let Some(&first) = chain.first() else { continue };
+        skipping.extend(chain.first().map(|&first| (index, first)));
         for link in chain.windows(2).rev() {
-            skip_one(rewriter, *link[0], 0, link[1])?;
+            let (values, end) = (passed_on(rewriter, link[1], &link[0].operands(rewriter)), link[1].dest(rewriter));
+            link[0].redirect(rewriter, 0, end, &values);
         }
-        changed = skip_one(rewriter, op, index, first);
     }
-    changed
+    skipping.first()?;
+    let mut lists = op.all_forwarded_operands(rewriter)?;
+    for (index, first) in skipping {
+        lists[index] = passed_on(rewriter, first, &lists[index]);
+        op.set_successor(rewriter, index, first.dest(rewriter));
+    }
+    op.set_all_forwarded_operands(rewriter, &lists);
+    Some(())
 }
 
 pub fn constant_condition(op: CondBr, rewriter: &mut Rewriter) -> Rewrite {

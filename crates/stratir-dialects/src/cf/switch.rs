@@ -82,6 +82,31 @@ pub fn set_forwarded(op: Op, ir: &mut Ir, index: usize, values: &[Value]) {
     op.set_attribute(ir, SEGMENTS, Attribute::i32_array(ir, &sizes));
 }
 
+/// `Branch::all_forwarded` for a switch.
+pub fn all_forwarded(op: Op, ir: &Ir, count: usize) -> Vec<Range<usize>> {
+    let cases = split(op.field_range(ir, Switch::CASE_OPERANDS), segments(op, ir));
+    std::iter::once(op.field_range(ir, Switch::DEFAULT_OPERANDS)).chain(cases).take(count).collect()
+}
+
+/// `Branch::set_all_forwarded` for a switch.
+pub fn set_all_forwarded(op: Op, ir: &mut Ir, lists: &[Values]) {
+    let Some((default, cases)) = lists.split_first() else { return };
+    let sizes: Vec<_> = cases.iter().map(|values| values.len() as i32).collect();
+    op.set_values(ir, Switch::DEFAULT_OPERANDS, default);
+    op.set_values(ir, Switch::CASE_OPERANDS, &cases.iter().flatten().copied().collect::<Vec<_>>());
+    op.set_attribute(ir, SEGMENTS, Attribute::i32_array(ir, &sizes));
+}
+
+/// Cuts `all` into pieces of these sizes, and then into empty ones without end. The verifier asks before it knows that
+/// the sizes are right, so no piece leaves `all`.
+pub fn split(mut all: Range<usize>, sizes: impl Iterator<Item = usize>) -> impl Iterator<Item = Range<usize>> {
+    sizes.chain(std::iter::repeat(0)).map(move |size| {
+        let start = all.start;
+        all.start = (start + size).min(all.end);
+        start..all.start
+    })
+}
+
 /// Checks that the values, destinations and operand lists of the cases agree.
 pub fn verify(op: Op, ir: &Ir) -> Result<()> {
     let (count, flag) = (op.successor_count(ir) - 1, op.operand(ir, 0).ty(ir));

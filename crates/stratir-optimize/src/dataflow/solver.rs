@@ -314,12 +314,13 @@ impl<A: Analysis> Solver<'_, A> {
                 taken = index..index + 1;
             }
         }
+        let mut lists = None;
         for index in taken {
             if self.facts.branches.insert((op, index)) {
                 let target = op.successor(self.ir, index);
                 self.reach(target);
-                match op.forwarded_operands(self.ir, index) {
-                    Some(values) => self.pass(&values, &target.arguments(self.ir)),
+                match lists.get_or_insert_with(|| op.all_forwarded_operands(self.ir)) {
+                    Some(lists) => self.pass(&lists[index], &target.arguments(self.ir)),
                     None => self.give_up(&target.arguments(self.ir)),
                 }
             }

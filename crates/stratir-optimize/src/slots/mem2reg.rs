@@ -221,11 +221,14 @@ impl Edges {
     }
 
     fn connect(mut self, ir: &mut Ir) {
+        let (mut branches, mut numbers) = (Vec::new(), HashMap::default());
         for (Use { op, index }, added) in std::mem::take(&mut self.pending) {
-            let Some(branch) = op.interface::<dyn Branch>(ir) else { continue };
-            let mut values = op.operands_in(ir, branch.forwarded(ir, index));
-            values.extend(added.into_iter().map(|value| self.current(value)));
-            branch.set_forwarded(ir, index, &values);
+            let number = *numbers.entry(op).or_insert_with(|| {
+                branches.push((op, op.all_forwarded_operands(ir).expect("only branches lead to a join")));
+                branches.len() - 1
+            });
+            branches[number].1[index].extend(added.into_iter().map(|value| self.current(value)));
         }
+        branches.into_iter().for_each(|(op, lists)| op.set_all_forwarded_operands(ir, &lists));
     }
 }

@@ -52,13 +52,10 @@ fn convert_function(op: Op, function: &dyn Function, rewriter: &mut Rewriter) ->
 }
 
 fn convert_branch(op: Op, rewriter: &mut Rewriter) -> Rewrite {
-    let passed: Vec<_> =
-        (0..op.successor_count(rewriter)).map(|edge| op.forwarded_operands(rewriter, edge)).collect::<Option<_>>()?;
+    let passed = op.all_forwarded_operands(rewriter)?;
     let converted: Vec<_> = passed.iter().map(|values| rewriter.converted_all(values)).collect::<Option<_>>()?;
     (converted != passed).then_some(())?;
-    for (edge, values) in converted.iter().enumerate() {
-        op.redirect(rewriter, edge, op.successor(rewriter, edge), values);
-    }
+    op.set_all_forwarded_operands(rewriter, &converted);
     Some(())
 }
 

@@ -130,6 +130,14 @@ impl Branch for Switch {
     fn set_forwarded(&self, ir: &mut Ir, index: usize, values: &[Value]) {
         switch::set_forwarded(**self, ir, index, values);
     }
+
+    fn all_forwarded(&self, ir: &Ir, count: usize) -> Vec<Range<usize>> {
+        switch::all_forwarded(**self, ir, count)
+    }
+
+    fn set_all_forwarded(&self, ir: &mut Ir, lists: &[Values]) {
+        switch::set_all_forwarded(**self, ir, lists);
+    }
 }
 
 /// Ends a function or the initializer of a global, and gives its value.

@@ -99,14 +99,26 @@ impl IndirectBr {
         let edges = self.destinations(ir).into_iter().zip(self.indbr_operand_segments(ir));
         edges.map(|(block, size)| (block, operands.by_ref().take(size as usize).collect())).collect()
     }
+
+    fn operand_ranges(self, ir: &Ir) -> impl Iterator<Item = Range<usize>> {
+        let sizes = self.field_attribute(ir, Self::INDBR_OPERAND_SEGMENTS).and_then(|sizes| sizes.as_i32_array(ir));
+        let sizes = sizes.into_iter().flatten().map(|size| size.max(0) as usize);
+        stratir_dialects::cf::switch::split(self.field_range(ir, Self::SUCC_OPERANDS), sizes)
+    }
 }
 
 impl Branch for IndirectBr {
     fn forwarded(&self, ir: &Ir, index: usize) -> Range<usize> {
-        let sizes = self.field_attribute(ir, Self::INDBR_OPERAND_SEGMENTS).and_then(|sizes| sizes.as_i32_array(ir));
-        let (mut sizes, end) = (sizes.into_iter().flatten().map(|size| size.max(0) as usize), self.operand_count(ir));
-        let start = 1 + sizes.by_ref().take(index).sum::<usize>();
-        start.min(end)..(start + sizes.next().unwrap_or(0)).min(end)
+        self.operand_ranges(ir).nth(index).unwrap_or_default()
+    }
+
+    fn all_forwarded(&self, ir: &Ir, count: usize) -> Vec<Range<usize>> {
+        self.operand_ranges(ir).take(count).collect()
+    }
+
+    fn set_all_forwarded(&self, ir: &mut Ir, lists: &[Values]) {
+        self.set_values(ir, Self::SUCC_OPERANDS, &lists.iter().flatten().copied().collect::<Vec<_>>());
+        self.set_indbr_operand_segments(ir, lists.iter().map(|values| values.len() as i32).collect());
     }
 
     fn set_forwarded(&self, ir: &mut Ir, index: usize, values: &[Value]) {
