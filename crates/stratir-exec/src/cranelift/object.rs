@@ -7,7 +7,7 @@ use cranelift_module::{DataDescription, FuncOrDataId, Module, default_libcall_na
 use cranelift_object::object::SymbolScope;
 use cranelift_object::object::write::Symbol;
 use cranelift_object::{ObjectBuilder, ObjectModule, ObjectProduct};
-use stratir_ir::{Diagnostic, Ir, Name, Result};
+use stratir_ir::{Diagnostic, Ir, Name, Op, Result};
 use stratir_llvm::dialect as llvm;
 use target_lexicon::BinaryFormat;
 
@@ -28,6 +28,7 @@ pub(crate) fn compile_object(ir: &Ir, optimise: bool, cpu: Option<&str>) -> Resu
         isa.enable(cpu).map_err(|_| unsupported(format_args!("for the processor `{cpu}`")))?;
     }
     let isa = isa.finish(settings::Flags::new(flags)).map_err(failure)?;
+    check_names(ir)?;
     let program = Program::compile(ir, &*isa)?;
     let mut module = ObjectModule::new(ObjectBuilder::new(isa, "module", default_libcall_names()).map_err(failure)?);
     let definitions = program.define(&mut module, "")?;
@@ -52,6 +53,15 @@ pub(crate) fn compile_object(ir: &Ir, optimise: bool, cpu: Option<&str>) -> Resu
     let mut product = module.finish();
     definitions.iter().for_each(|definition| export_alias(&mut product, ir, definition));
     product.emit().map_err(failure)
+}
+
+/// Cranelift takes names as UTF-8, so the linker would be given another name.
+fn check_names(ir: &Ir) -> Result<()> {
+    let is_garbled = |op: &Op| op.symbol_name(ir).is_some_and(|name| name.as_str(ir).as_bytes() != name.as_bytes(ir));
+    match ir.body().ops(ir).find(is_garbled) {
+        Some(op) => Err(unsupported("a symbol whose name is not UTF-8").at(ir, op.location(ir))),
+        None => Ok(()),
+    }
 }
 
 fn export_alias(product: &mut ObjectProduct, ir: &Ir, &Definition { name, id, alias }: &Definition) {

@@ -94,8 +94,7 @@ impl OpDefinition {
         if !rows.is_empty() {
             page.text += "\n| field | is | holds |\n| --- | --- | --- |\n";
             page.text.extend(
-                rows.iter()
-                    .map(|(name, role, holds)| format!("| `{name}` | {role} | {} |\n", holds.replace('|', "\\|"))),
+                rows.iter().map(|(name, role, holds)| format!("| `{name}` | {role} | {} |\n", table_cell(holds))),
             );
         }
         for (title, names) in [("Traits", self.written.traits), ("Interfaces", self.written.interfaces)] {
@@ -106,5 +105,28 @@ impl OpDefinition {
         let format: Vec<_> = self.written.format.lines().map(str::trim).collect();
         page.text.extend((!format.is_empty()).then(|| format!("\nFormat:\n\n    {}\n", format.join("\n    "))));
         page
+    }
+}
+
+/// Words, perhaps with code between backticks, so that they neither end their cell nor read as HTML or emphasis.
+fn table_cell(words: &str) -> String {
+    let (mut cell, mut is_code, mut ticks_left) = (String::new(), false, words.matches('`').count());
+    for letter in words.chars() {
+        if letter == '`' {
+            ticks_left -= 1;
+            is_code = !is_code && ticks_left > 0;
+        } else if letter == '|' || !is_code && "\\<*[".contains(letter) {
+            cell.push('\\');
+        }
+        cell.push(if letter.is_control() { ' ' } else { letter });
+    }
+    cell
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_constraint_stays_in_its_cell() {
+        assert_eq!(super::table_cell("`a<*|b>` or\n<c>|*`<é\\"), r"`a<*\|b>` or \<c>\|\*`\<é\\");
     }
 }

@@ -128,6 +128,9 @@ impl Writer<'_> {
     pub fn function(&mut self, func: Func) -> Result<()> {
         let ir = self.ir;
         let (signature, is_declaration) = (func.ty(ir), func.is_declaration(ir));
+        if !is_declaration && func.sym_name(ir).as_bytes(ir).starts_with(b"llvm.") {
+            self.fail("has a body, but LLVM keeps the names that start with `llvm.` for its intrinsics");
+        }
         self.put(if is_declaration { "\ndeclare" } else { "\ndefine" });
         if is_declaration {
             self.function_attachments(func);

@@ -10,16 +10,16 @@ use crate::engine::Machine;
 use crate::engine::host::C_INTERFACE;
 use crate::engine::signature::Header;
 
-/// The words of C and C++, and of the headers that ours includes, that cannot name a function.
-const RESERVED: &str = "_Alignas _Alignof _Atomic _BitInt _Bool _Complex _Generic _Imaginary _Noreturn _Static_assert \
-    _Thread_local alignas alignof and and_eq asm auto bitand bitor bool break case catch char char16_t char32_t char8_t \
-    class co_await co_return co_yield compl concept const const_cast consteval constexpr constinit continue decltype \
-    default delete do double dynamic_cast else enum explicit export extern false float for friend goto if inline int \
-    int16_t int32_t int64_t int8_t intptr_t linux long main mutable namespace new noexcept not not_eq nullptr operator \
-    or or_eq private protected public register reinterpret_cast requires restrict return short signed sizeof static \
-    static_assert static_cast struct switch template this thread_local throw true try typedef typeid typename typeof \
-    typeof_unqual uint16_t uint32_t uint64_t uint8_t uintptr_t union unix unsigned using virtual void volatile wchar_t \
-    while xor xor_eq";
+/// The words of C and C++ that cannot name a function, apart from those that [`is_taken`] knows by their form.
+const RESERVED: &str = "_Accum _Alignas _Alignof _Atomic _BitInt _Bool _Complex _Countof _Decimal128 _Decimal32 \
+    _Decimal64 _Float128 _Float128x _Float16 _Float32 _Float32x _Float64 _Float64x _Fract _Generic _Imaginary _Noreturn \
+    _Pragma _Sat _Static_assert _Thread_local NULL alignas alignof and and_eq asm auto bitand bitor bool break case \
+    catch char char16_t char32_t char8_t class co_await co_return co_yield compl concept const const_cast consteval \
+    constexpr constinit continue decltype default delete do double dynamic_cast else enum explicit export extern false \
+    float for friend goto if inline int linux long main mutable namespace new noexcept not not_eq nullptr operator or \
+    or_eq private protected public register reinterpret_cast requires restrict return short signed sizeof static \
+    static_assert static_cast std struct switch template this thread_local throw true try typedef typeid typename \
+    typeof typeof_unqual union unix unsigned using virtual void volatile wchar_t while xor xor_eq";
 
 pub(super) fn write(unit: &Unit) -> String {
     let (ir, symbols) = (&unit.ir, SymbolTable::new(&unit.ir, unit.ir.root()));
@@ -65,7 +65,7 @@ fn describe(ir: &Ir, written: &Header, [inputs, results]: &Signature) -> String 
     for (what, types, names) in [("argument", &written.ty.inputs, inputs), ("result", &written.ty.results, results)] {
         for (at, ty) in types.iter().enumerate() {
             let name = names.get(at).copied().flatten().map(|name| format!(" \"{}\"", escape(name.as_bytes(ir))));
-            let ty = ty.display(ir).to_string().replace("*/", "* /");
+            let ty = commented(&ty.display(ir).to_string());
             lines.push(format!("{what} {at}{}: {ty}", name.unwrap_or_default()));
         }
     }
@@ -174,7 +174,25 @@ fn declare(ty: &str, name: &str) -> String {
 fn is_identifier(name: &str) -> bool {
     name.starts_with(|first: char| !first.is_ascii_digit())
         && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
-        && !RESERVED.split(' ').any(|word| word == name)
+        && !is_taken(name)
+}
+
+/// Whether the compiler, `<stdint.h>` or our own header may have another meaning for the name.
+fn is_taken(name: &str) -> bool {
+    let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
+    let ends = |suffixes: &[&str]| suffixes.iter().any(|suffix| name.ends_with(suffix));
+    let is_upper_case = !name.bytes().any(|byte| byte.is_ascii_lowercase());
+    RESERVED.split(' ').any(|word| word == name)
+        || starts(&["__", "StratirMemRef", "StratirUnrankedMemRef", "StratirResults_", "DEFINED_Stratir"])
+        || is_upper_case && starts(&["_"])
+        || starts(&["int", "uint"]) && ends(&["_t"])
+        || starts(&["INT", "UINT", "PTRDIFF_", "SIG_ATOMIC_", "SIZE_", "WCHAR_", "WINT_"])
+            && ends(&["_MIN", "_MAX", "_WIDTH", "_C"])
+}
+
+/// Text that neither ends the comment that it is in nor starts another, even by way of a line that is continued.
+fn commented(text: &str) -> String {
+    text.replace(char::is_control, " ").replace("*/", "* /").replace("/*", "/ *").replace("??/", "?? /")
 }
 
 /// A name as MLIR would quote it, with nothing that could end a comment.
