@@ -1,6 +1,7 @@
 //! What differs between operating systems and processors.
 
 use std::ops::RangeInclusive;
+use std::{io, ptr};
 
 const MACOS: bool = cfg!(target_os = "macos");
 
@@ -77,4 +78,18 @@ impl HalfRegister {
 /// The symbols that the process has already loaded.
 pub(crate) fn this_process() -> libloading::Library {
     libloading::os::unix::Library::this().into()
+}
+
+/// Flushes all of C's streams, and fails if writing to `stdout` has, now or before.
+pub(crate) fn flush_c_streams() -> io::Result<()> {
+    unsafe extern "C" {
+        #[cfg_attr(target_os = "macos", link_name = "__stdoutp")]
+        static mut stdout: *mut libc::FILE;
+    }
+    // SAFETY: a null stream means all streams, and the C library sets `stdout` up before any of our code runs.
+    let has_failed = unsafe {
+        libc::fflush(ptr::null_mut());
+        libc::ferror(stdout) != 0
+    };
+    if has_failed { Err(io::Error::last_os_error()) } else { Ok(()) }
 }

@@ -81,10 +81,16 @@ fn run(ir: Ir, optimise: bool) -> Result<()> {
     let options = Options::new().opt_level(if optimise { OptLevel::O3 } else { OptLevel::O0 });
     // SAFETY: the user asked for this program to be run, and so vouches for the extern functions that it declares.
     let engine = unsafe { Engine::compile(ir, &options) }?;
-    engine.warnings().iter().for_each(|warning| eprintln!("{warning}"));
+    engine.warnings().iter().for_each(report);
     let main = engine.function::<(), ()>("main")?;
     // SAFETY: as above; Toy's own ops stay inside the buffers that they allocate.
-    unsafe { main.call() }
+    unsafe { main.call() }?;
+    engine.check_output()
+}
+
+/// Unlike `eprintln!`, this does not panic if nobody is listening.
+fn report(message: impl std::fmt::Display) {
+    _ = writeln!(io::stderr(), "{message}");
 }
 
 fn main() -> ExitCode {
@@ -92,13 +98,14 @@ fn main() -> ExitCode {
         Ok(Some(arguments)) => compile(arguments),
         Ok(None) => Ok(format!("{USAGE}\n")),
         Err(error) => {
-            eprintln!("{error}\n{USAGE}");
+            report(format_args!("{error}\n{USAGE}"));
             return ExitCode::from(2);
         }
     };
-    let written = text.and_then(|text| match io::stdout().write_all(text.as_bytes()) {
+    let mut out = io::stdout();
+    let written = text.and_then(|text| match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Diagnostic::error(format!("cannot write: {error}"))),
         _ => Ok(()),
     });
-    written.inspect_err(|error| eprintln!("{error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+    written.inspect_err(|error| report(error)).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

@@ -115,3 +115,23 @@ fn mistakes_are_shown_in_the_source() {
     }
     assert_eq!(toyc("-emit=mlr", "").unwrap_err().0, Some(2));
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_full_disk_is_an_error_and_a_closed_pipe_is_not() {
+    for emit in ["-emit=mlir", "-emit=jit"] {
+        let run = |out: Stdio| {
+            let mut command = Command::new(env!("CARGO_BIN_EXE_toyc"));
+            let done = command
+                .args([concat!(env!("CARGO_MANIFEST_DIR"), "/programs/tour.toy"), emit])
+                .stdout(out)
+                .output()
+                .unwrap();
+            (done.status.code(), String::from_utf8(done.stderr).unwrap())
+        };
+        let (status, errors) = run(std::fs::File::create("/dev/full").unwrap().into());
+        assert!(status == Some(1) && errors.contains("No space left"), "{emit}: {errors}");
+        let (_, writer) = std::io::pipe().unwrap();
+        assert_eq!(run(writer.into()), (Some(0), String::new()), "{emit}");
+    }
+}

@@ -29,7 +29,8 @@ mod wrapper;
 
 use std::collections::BTreeMap;
 use std::ffi::c_void;
-use std::{fmt, mem, ptr};
+use std::sync::{Arc, OnceLock};
+use std::{fmt, io, mem, ptr};
 
 use foldhash::HashMap;
 use stratir_ir::{Bytes, Context, Diagnostic, FunctionType, Ir, Name, Result};
@@ -63,11 +64,14 @@ pub struct Engine {
     destructors: Vec<Wrapper>,
     is_started: bool,
     may_print: bool,
+    /// Why printing first failed.
+    output_error: OnceLock<io::Error>,
     /// The `free` that goes with the module's `malloc`.
     free: Free,
     warnings: Vec<Diagnostic>,
     code: Code,
     _weights: Vec<Bytes>,
+    _thread_locals: Vec<Arc<thread_local::Variable>>,
     /// Last, so that they are unloaded after the code that calls them.
     _libraries: Vec<SharedLibraries>,
 }
@@ -129,6 +133,15 @@ impl Engine {
         &self.warnings
     }
 
+    /// Fails if C's `stdout`, through which compiled code prints, has lost any output, as on a full disk. A reader that
+    /// has gone away, as `head` does, is no error.
+    pub fn check_output(&self) -> Result<()> {
+        match self.output_error.get().filter(|error| error.kind() != io::ErrorKind::BrokenPipe) {
+            Some(error) => Err(Diagnostic::error(format!("cannot write to standard output: {error}"))),
+            None => Ok(()),
+        }
+    }
+
     /// Compiles a verified module, and runs none of it.
     ///
     /// # Safety
@@ -144,7 +157,17 @@ impl Engine {
         options.enter(Stage::Generating);
         let code = compiler.compile(&program)?;
 
-        let Program { ir, exports, constructors, destructors, weights, may_print, headers: mut hidden, .. } = program;
+        let Program {
+            ir,
+            exports,
+            constructors,
+            destructors,
+            weights,
+            thread_locals,
+            may_print,
+            headers: mut hidden,
+            ..
+        } = program;
         let wrapper = |entry: &Entry| {
             let address = code.lookup(entry.wrapper?.as_str(&ir))?;
             // SAFETY: this is the address of a wrapper, and all have this type.
@@ -189,10 +212,12 @@ impl Engine {
             destructors: destructors.iter().map(without_arguments).collect::<Result<_>>()?,
             is_started: false,
             may_print,
+            output_error: OnceLock::new(),
             free,
             warnings,
             code,
             _weights: weights,
+            _thread_locals: thread_locals,
             _libraries: resolver.into_libraries(),
         })
     }
@@ -222,12 +247,12 @@ impl Engine {
     /// the function must be sound to run with them.
     #[inline]
     pub(crate) unsafe fn invoke(&self, wrapper: Wrapper, slots: &mut [Slot]) {
-        // SAFETY: the code is in memory while `self` is, and a null stream means all streams.
-        unsafe {
-            wrapper(slots.as_mut_ptr());
-            if self.may_print {
-                libc::fflush(ptr::null_mut());
-            }
+        // SAFETY: the code is in memory while `self` is.
+        unsafe { wrapper(slots.as_mut_ptr()) };
+        if self.may_print
+            && let Err(error) = crate::platform::flush_c_streams()
+        {
+            _ = self.output_error.set(error);
         }
     }
 

@@ -1,5 +1,7 @@
 //! From the user's module to a closed one in the LLVM dialect, which either back end can compile.
 
+use std::sync::Arc;
+
 use foldhash::{HashMap, HashSet};
 use stratir_ir::traits::SymbolScope;
 use stratir_ir::{
@@ -28,6 +30,7 @@ pub(super) struct Program {
     pub externals: Vec<(String, usize)>,
     /// What some of those addresses point into.
     pub weights: Vec<Bytes>,
+    pub thread_locals: Vec<Arc<thread_local::Variable>>,
     /// Whether it uses the runtime or any library, and so may leave output in C's buffers.
     pub may_print: bool,
     /// Its functions as they were written.
@@ -74,7 +77,7 @@ impl Program {
             let error = ifunc.error(&ir, "is variadic or has a resolver with arguments, so only a loader can link it");
             return Err(error.help("`stratir build --backend=llvm` can compile this"));
         }
-        thread_local::emulate(&mut ir, &mut externals)?;
+        let thread_locals = thread_local::emulate(&mut ir, &mut externals)?;
         let has_assembly = ir.root().attribute(&ir, "llvm.module_asm").is_some();
         for (declaration, user) in declarations {
             // Whatever the module was told, this may lie any distance from its code.
@@ -97,7 +100,7 @@ impl Program {
         runtime::link(&mut ir, &from_runtime, &mut externals)?;
         let weights = weights::share(&mut ir, &roots, &mut externals);
         set_linkages(&mut ir, &roots);
-        Ok(Self { ir, exports, constructors, destructors, externals, weights, may_print, headers })
+        Ok(Self { ir, exports, constructors, destructors, externals, weights, thread_locals, may_print, headers })
     }
 }
 

@@ -6,6 +6,7 @@
 
 use std::cell::OnceCell;
 use std::ffi::c_char;
+use std::io::{self, Write};
 use std::sync::mpsc;
 use std::thread;
 
@@ -45,6 +46,6 @@ pub(super) unsafe extern "C" fn handler(reason: *const c_char) {
             }
         }
         // Someone else in the process uses the same LLVM, which is about to exit.
-        None => eprintln!("LLVM ERROR: {reason}"),
+        None => _ = writeln!(io::stderr(), "LLVM ERROR: {reason}"),
     });
 }

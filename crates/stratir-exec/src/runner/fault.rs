@@ -13,13 +13,14 @@ const STACK_BYTES: usize = 256 << 20;
 const OVERSHOOT_BYTES: usize = 64 << 20;
 const HANDLER_STACK_BYTES: usize = 128 << 10;
 
-const FAULTS: [(c_int, &str, &str); 6] = [
+const FAULTS: [(c_int, &str, &str); 7] = [
     (libc::SIGSEGV, "SIGSEGV", "made an invalid memory access"),
     (libc::SIGBUS, "SIGBUS", "made an invalid memory access"),
     (libc::SIGFPE, "SIGFPE", "divided an integer by zero, or overflowed in a division"),
     (libc::SIGILL, "SIGILL", "reached a trap or an illegal instruction"),
     (libc::SIGTRAP, "SIGTRAP", "reached a trap"),
     (libc::SIGABRT, "SIGABRT", "aborted"),
+    (libc::SIGXFSZ, "SIGXFSZ", "wrote past the limit on the size of a file"),
 ];
 
 static STACK_TOP: AtomicUsize = AtomicUsize::new(0);
@@ -57,7 +58,9 @@ impl Handlers {
             let replace = |(signal, handler)| {
                 let (mut new, mut old): (libc::sigaction, _) = (mem::zeroed(), mem::zeroed());
                 new.sa_sigaction = handler;
-                new.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK | libc::SA_NODEFER;
+                // Writing the report may pass the limit on a file's size too, and would then start it again for ever.
+                let may_nest = if signal == libc::SIGXFSZ { 0 } else { libc::SA_NODEFER };
+                new.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK | may_nest;
                 libc::sigaction(signal, &new, &mut old);
                 (signal, old)
             };

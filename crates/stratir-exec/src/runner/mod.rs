@@ -7,6 +7,7 @@ mod array;
 mod bind;
 mod fault;
 mod form;
+pub mod interrupts;
 
 use std::fmt;
 use std::mem::ManuallyDrop;
@@ -115,8 +116,8 @@ impl Runner {
             }
             let updated = self.updated.iter().map(|&at| (at, self.arguments[at].read())).collect();
             self.engine.stop();
-            Outcome { results, updated, times }
-        })
+            self.engine.check_output().map(|()| Outcome { results, updated, times })
+        })?
     }
 
     /// Frees a run's results, and gives copies if it was the last.

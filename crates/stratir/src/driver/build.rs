@@ -99,12 +99,13 @@ impl Build {
         let artifact = standalone.build(program.ir, &progress.watch(options))?;
         drop(progress);
         artifact.warnings.iter().for_each(|warning| streams.report(warning));
-        self.output.write(streams, |out| out.write_all(&artifact.bytes))?;
+        if is_linked {
+            self.output.write_executable(&artifact.bytes)?;
+        } else {
+            self.output.write(streams, |out| out.write_all(&artifact.bytes))?;
+        }
         if let Some((header, file)) = artifact.header.filter(|_| is_model).zip(self.output.sibling("h")) {
             file.write(streams, |out| out.write_all(header.as_bytes()))?;
-        }
-        if is_linked {
-            self.output.make_executable()?;
         }
         Ok(())
     }

@@ -3,12 +3,12 @@
 use std::ffi::OsStr;
 use std::io::{self, BufWriter, ErrorKind, Read, Write};
 use std::ops::{Deref, Range};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use clap::{ArgAction, Args};
 
 use super::program::Program;
+use super::replace::replace_file;
 use super::upstream;
 use crate::{Context, Diagnostic, Ir, Result, Source, bytecode};
 
@@ -28,14 +28,14 @@ impl Streams<'_> {
     }
 
     /// Prints clap's help or complaint, and gives the exit status.
-    pub fn report_usage(&mut self, message: &clap::Error) -> u8 {
+    pub fn report_usage(&mut self, message: &clap::Error) -> Result<u8> {
         let text = message.render();
         _ = match (message.use_stderr(), self.coloured) {
-            (false, _) => write!(self.out, "{text}"),
+            (false, _) => return Output::standard().write(self, |out| write!(out, "{text}")).map(|()| 0),
             (true, true) => write!(self.errors, "{}", text.ansi()),
             (true, false) => write!(self.errors, "{text}"),
         };
-        if message.use_stderr() { 2 } else { 0 }
+        Ok(2)
     }
 }
 
@@ -197,12 +197,9 @@ impl Output {
         (self.path.is_file() && path != self.path).then_some(Self { path })
     }
 
-    /// Lets whoever may read the file run it. A device or pipe is left as it is.
-    pub fn make_executable(&self) -> Result<()> {
-        let Some(file) = self.path.metadata().ok().filter(|file| file.is_file()) else { return Ok(()) };
-        let mode = file.permissions().mode();
-        std::fs::set_permissions(&self.path, PermissionsExt::from_mode(mode | (mode & 0o444) >> 2))
-            .map_err(|error| Diagnostic::error(format!("cannot make `{}` executable: {error}", self.path.display())))
+    /// Writes a file that whoever may read it can run. A device or pipe keeps its mode.
+    pub fn write_executable(&self, bytes: &[u8]) -> Result<()> {
+        explain(&format!("`{}`", self.path.display()), replace_file(&self.path, true, |out| out.write_all(bytes)))
     }
 
     /// A reader that has gone away, as `head` does, is no error.
@@ -216,7 +213,7 @@ impl Output {
 }
 
 pub(super) fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    explain(&format!("`{}`", path.display()), replace_file(path, |out| buffered(out, write)))
+    explain(&format!("`{}`", path.display()), replace_file(path, false, |out| buffered(out, write)))
 }
 
 fn buffered(out: &mut dyn Write, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
@@ -231,18 +228,4 @@ fn explain(target: &str, outcome: io::Result<()>) -> Result<()> {
         }
         _ => Ok(()),
     }
-}
-
-/// Writes beside the file and renames, so that it is never left half written. A device or pipe is written in place.
-fn replace_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    let existing = path.metadata().ok();
-    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-        return write(&mut std::fs::OpenOptions::new().write(true).open(path)?);
-    }
-    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    let create = |temporary: &Path| std::fs::File::create_new(temporary);
-    let mut file = tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), create)?;
-    write(file.as_file_mut())?;
-    existing.map_or(Ok(()), |existing| file.as_file().set_permissions(existing.permissions()))?;
-    file.persist(path).map(drop).map_err(|error| error.error)
 }

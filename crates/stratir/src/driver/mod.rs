@@ -16,6 +16,7 @@ mod parts;
 mod printing;
 mod program;
 mod progress;
+mod replace;
 mod reproducer;
 mod run;
 mod timing;
@@ -87,8 +88,10 @@ impl Driver {
         Self { new_context, exits: false }
     }
 
-    /// Runs the command that the process was started with.
+    /// Runs the command that the process was started with. It handles the signals that would end the process, unless
+    /// they have a handler, so that temporary files are removed first.
     pub fn main(self) -> ExitCode {
+        stratir_exec::runner::interrupts::install();
         // `Stdout` would search all output for line ends, and split each write at the last.
         let (mut file, mut stdout) =
             (std::io::stdout().as_fd().try_clone_to_owned().map(File::from), std::io::stdout());
@@ -145,7 +148,7 @@ impl Driver {
             Ok(Command::New(new)) => new.execute(&context, streams)?,
             Ok(Command::Lsp(lsp)) => return lsp.execute(self, streams),
             Ok(Command::Completions(completions)) => completions.execute(&words[0], &context, streams)?,
-            Err(message) => return Ok(streams.report_usage(&message)),
+            Err(message) => return Ok(streams.report_usage(&message)?),
         }
         Ok(0)
     }

@@ -57,6 +57,7 @@ impl New {
             io::ErrorKind::AlreadyExists => Diagnostic::error(format!("`{folder}` exists already")),
             _ => Diagnostic::error(format!("cannot make `{folder}`: {error}")),
         };
+        let _hold = stratir_exec::runner::interrupts::hold();
         fs::create_dir(&self.folder).map_err(failure)?;
         let source = source(streams);
         let fill = |text: &str| {

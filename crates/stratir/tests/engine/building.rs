@@ -9,19 +9,19 @@ use tempfile::TempDir;
 use crate::backends;
 
 /// A folder that holds `in.mlir`.
-struct Project(TempDir);
+pub struct Project(TempDir);
 
 impl Project {
-    fn new(text: &str) -> Self {
+    pub fn new(text: &str) -> Self {
         Self(TempDir::new().unwrap()).with("in.mlir", text)
     }
 
-    fn with(self, name: &str, text: &str) -> Self {
+    pub fn with(self, name: &str, text: &str) -> Self {
         fs::write(self.0.path().join(name), text).unwrap();
         self
     }
 
-    fn read(&self, name: &str) -> Vec<u8> {
+    pub fn read(&self, name: &str) -> Vec<u8> {
         fs::read(self.0.path().join(name)).unwrap()
     }
 
@@ -32,14 +32,14 @@ impl Project {
     }
 
     #[track_caller]
-    fn prints(&self, line: &str) -> String {
+    pub fn prints(&self, line: &str) -> String {
         let output = self.attempt(line);
         assert!(output.status.success(), "{line}: {}: {}", output.status, String::from_utf8_lossy(&output.stderr));
         String::from_utf8(output.stdout).unwrap()
     }
 
     #[track_caller]
-    fn refuses(&self, line: &str, status: i32, part: &str) {
+    pub fn refuses(&self, line: &str, status: i32, part: &str) {
         let output = self.attempt(line);
         let report = String::from_utf8_lossy(&output.stderr);
         assert!(output.status.code() == Some(status) && report.contains(part), "{line}: {}: {report}", output.status);

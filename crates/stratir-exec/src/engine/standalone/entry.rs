@@ -10,7 +10,8 @@ use crate::engine::{Machine, wrapper};
 pub(super) const NAME: &str = "__stratir_entry";
 
 /// A module that defines `main` for the lowered function `entry`. A lone `i32` result is the exit status, and any
-/// others are printed.
+/// others are printed. Output that cannot be flushed makes the status 1. The module may have declared C's functions with
+/// types of its own, so those are called by their addresses.
 pub(super) fn main_text(ir: &Ir, entry: Op, written: Option<&Header>) -> Result<String> {
     let lowered = Header::of(entry, ir).ok_or_else(|| entry.error(ir, "is the entry, but not a function"))?;
     let written = written.unwrap_or(&lowered);
@@ -67,10 +68,25 @@ pub(super) fn main_text(ir: &Ir, entry: Op, written: Option<&Header>) -> Result<
         r#"llvm.func @{NAME}({inputs}) {arrow}
         llvm.func @printf(!llvm.ptr, ...) -> i32
         llvm.mlir.global private constant @__stratir_results("{format}\00")
+        llvm.func @fflush(!llvm.ptr) -> i32
+        llvm.func @perror(!llvm.ptr)
+        llvm.mlir.global private constant @__stratir_unwritten("error: cannot write the output\00")
         llvm.func @main(%argc: i32, %argv: !llvm.ptr) -> i32 {{
           %zero = llvm.mlir.constant(0 : i32) : i32
           {body}
+          %all = llvm.mlir.zero : !llvm.ptr
+          %fflush = llvm.mlir.addressof @fflush : !llvm.ptr
+          %flushed = llvm.call %fflush(%all) : !llvm.ptr, (!llvm.ptr) -> i32
+          %is_written = llvm.icmp "eq" %flushed, %zero : i32
+          llvm.cond_br %is_written, ^written, ^unwritten
+        ^written:
           llvm.return {status} : i32
+        ^unwritten:
+          %perror = llvm.mlir.addressof @perror : !llvm.ptr
+          %message = llvm.mlir.addressof @__stratir_unwritten : !llvm.ptr
+          llvm.call %perror(%message) : !llvm.ptr, (!llvm.ptr) -> ()
+          %one = llvm.mlir.constant(1 : i32) : i32
+          llvm.return %one : i32
         }}"#
     ))
 }

@@ -27,6 +27,7 @@ pub(super) fn link(
     }
     let linker = chosen.as_deref().unwrap_or("cc");
     let scratch = |error: io::Error| Diagnostic::error(format!("cannot use a temporary file for linking: {error}"));
+    let _hold = crate::runner::interrupts::hold();
     let folder = tempfile::tempdir().map_err(scratch)?;
     let (input, output) = (folder.path().join("module.o"), folder.path().join("linked"));
     fs::write(&input, object).map_err(scratch)?;
