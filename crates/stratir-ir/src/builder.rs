@@ -41,7 +41,7 @@ impl InsertionPoint {
     }
 
     /// The arena, the list and the op to go before.
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub(crate) fn resolve(self, ir: &Ir) -> (u32, u32, u32) {
         match self {

@@ -68,10 +68,14 @@ impl Driver<'_> {
     fn round(&mut self) -> Result<bool> {
         let (ir, root, mut ops, mut with_regions) = (&*self.rewriter, self.root, Vec::new(), Vec::new());
         root.walk(ir, |op| {
-            ops.extend((op != root).then_some(op));
+            if op != root {
+                ops.push(op);
+            }
             let enter = op.region_count(ir) > 0
                 && (op == root || self.options.enter_isolated || !op.has::<IsolatedFromAbove>(ir));
-            with_regions.extend(enter.then_some(op));
+            if enter {
+                with_regions.push(op);
+            }
             if enter { Walk::Enter } else { Walk::Skip }
         });
         // Unreachable code may use its own results, which patterns are not written for.
@@ -111,7 +115,7 @@ impl Driver<'_> {
     fn visit(&mut self, op: Op) -> Result<Option<&'static str>> {
         let rewriter = &mut self.rewriter;
         if op.is_dead(rewriter) {
-            rewriter.trace(op.definition(rewriter), op.location(rewriter), format_args!("erased as dead"));
+            rewriter.trace(op.definition(rewriter), op.location(rewriter), "erased as dead");
             return op.erase(rewriter).map(|()| Some("dead code removal"));
         }
         if !op.has::<ConstantLike>(rewriter)

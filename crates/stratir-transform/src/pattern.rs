@@ -101,49 +101,19 @@ impl Patterns {
         mut declined: impl FnMut(Declined),
     ) -> Result<Option<&'static str>> {
         let kind = op.definition(rewriter);
-        let own = self
-            .by_kind
-            .get(kind)
-            .into_iter()
-            .flatten()
-            .chain(&self.for_any)
-            .map(|pattern| (pattern.name, &*pattern.run));
-        let canonical = self.canonical.then(|| kind.extensions::<Canonicalization>()).into_iter().flatten();
-        for (name, run) in own.chain(canonical.map(|pattern| (pattern.name, &pattern.run as &Run))) {
-            rewriter.aim_at(op);
-            let (location, before) = (rewriter.location(), rewriter.own_changes());
-            let outcome = run(op, rewriter);
-            let changed = rewriter.own_changes() > before;
-            let fault = match (rewriter.error.take(), outcome, changed) {
-                (Some(error), ..) => {
-                    return Err(error
-                        .or_at(rewriter, location)
-                        .note(Location::UNKNOWN, format!("in the pattern `{name}`")));
+        for patterns in [self.by_kind.get(kind).map_or(&[][..], Vec::as_slice), &self.for_any] {
+            for pattern in patterns {
+                if rewriter.attempt(pattern.name, &*pattern.run, op, &mut declined)? {
+                    return Ok(Some(pattern.name));
                 }
-                (None, Some(()), true) => {
-                    rewriter.trace(kind, location, format_args!("`{name}` fired"));
-                    return Ok(Some(name));
+            }
+        }
+        if self.canonical {
+            for pattern in kind.extensions::<Canonicalization>() {
+                if rewriter.attempt(pattern.name, &pattern.run, op, &mut declined)? {
+                    return Ok(Some(pattern.name));
                 }
-                (None, None, false) => {
-                    match &rewriter.reason {
-                        Some(reason) => rewriter.trace(kind, location, format_args!("`{name}` declined: {reason}")),
-                        None => rewriter.trace(kind, location, format_args!("`{name}` declined")),
-                    }
-                    declined((name, rewriter.reason.take()));
-                    continue;
-                }
-                (None, Some(()), false) => {
-                    Diagnostic::error(format!("the pattern `{name}` reported success, but changed nothing"))
-                        .help("return `None` when a pattern does not apply")
-                }
-                (None, None, true) => {
-                    Diagnostic::error(format!("the pattern `{name}` changed the IR and then declined"))
-                        .help("there is no rollback: do every check, and every `?`, before the first change")
-                }
-            };
-            let fault =
-                rewriter.reason.take().into_iter().fold(fault, |fault, reason| fault.note(Location::UNKNOWN, reason));
-            return Err(fault.at(rewriter, location));
+            }
         }
         Ok(None)
     }
@@ -170,6 +140,55 @@ impl Patterns {
 }
 
 impl Rewriter<'_> {
+    /// Says whether the pattern applied.
+    #[inline(always)]
+    fn attempt(
+        &mut self,
+        name: &'static str,
+        run: impl Fn(Op, &mut Rewriter) -> Rewrite,
+        op: Op,
+        declined: &mut impl FnMut(Declined),
+    ) -> Result<bool> {
+        self.aim_at(op);
+        let (kind, location, before) = (op.definition(self), self.location(), self.own_changes());
+        let applied = run(op, self).is_some();
+        if self.error.is_some() || applied != (self.own_changes() > before) {
+            return Err(self.blame(name, applied, location));
+        }
+        if self.traces {
+            let reason = self.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
+            self.trace(
+                kind,
+                location,
+                &if applied { format!("`{name}` fired") } else { format!("`{name}` declined{reason}") },
+            );
+        }
+        if !applied {
+            declined((name, self.reason.take()));
+        }
+        Ok(applied)
+    }
+
+    /// The error of a pattern that has failed, or whose answer does not fit what it did.
+    #[cold]
+    fn blame(&mut self, name: &str, applied: bool, location: Location) -> Diagnostic {
+        if let Some(error) = self.error.take() {
+            return error.or_at(self, location).note(Location::UNKNOWN, format!("in the pattern `{name}`"));
+        }
+        let fault = if applied {
+            Diagnostic::error(format!("the pattern `{name}` reported success, but changed nothing"))
+                .help("return `None` when a pattern does not apply")
+        } else {
+            Diagnostic::error(format!("the pattern `{name}` changed the IR and then declined"))
+                .help("there is no rollback: do every check, and every `?`, before the first change")
+        };
+        self.reason
+            .take()
+            .into_iter()
+            .fold(fault, |fault, reason| fault.note(Location::UNKNOWN, reason))
+            .at(self, location)
+    }
+
     /// The number of recorded changes, without the casts that asking for converted operands has made.
     #[inline]
     fn own_changes(&self) -> usize {

@@ -1,7 +1,6 @@
 //! The one rewriter that every driver hands to its patterns.
 
 use std::borrow::Cow;
-use std::fmt;
 
 use stratir_ir::prelude::*;
 use stratir_ir::{Cursor, LocationKind, OpDefinition};
@@ -33,7 +32,7 @@ pub struct Rewriter<'a> {
     /// A fault that ends the whole run.
     pub(crate) error: Option<Diagnostic>,
     was_recording: bool,
-    traces: bool,
+    pub(crate) traces: bool,
 }
 
 impl<'a> Rewriter<'a> {
@@ -45,9 +44,9 @@ impl<'a> Rewriter<'a> {
 
     /// Logs what came of trying something on the op at `location`, if the context asks for that.
     #[inline]
-    pub(crate) fn trace(&self, op: &OpDefinition, location: Location, outcome: fmt::Arguments) {
+    pub(crate) fn trace(&self, op: &OpDefinition, location: Location, outcome: &str) {
         #[cold]
-        fn log(context: &Context, op: &OpDefinition, location: Location, outcome: fmt::Arguments) {
+        fn log(context: &Context, op: &OpDefinition, location: Location, outcome: &str) {
             let place = match location.position(context).map(|position| position.kind(context)) {
                 Some(LocationKind::File(range)) => {
                     format!("{}:{}:{}: ", range.file.as_str(context), range.start.0, range.start.1)
@@ -165,7 +164,7 @@ impl<'a> Rewriter<'a> {
     pub(crate) fn apply_fold(&mut self, op: Op, folded: Folded) -> Rewrite {
         let each = match &folded {
             Folded::InPlace => {
-                self.trace(op.definition(self), op.location(self), format_args!("folded in place"));
+                self.trace(op.definition(self), op.location(self), "folded in place");
                 return Some(());
             }
             Folded::Each(each) => each.as_slice(),
@@ -180,7 +179,7 @@ impl<'a> Rewriter<'a> {
             });
         }
         if values.len() == op.result_count(self) {
-            self.trace(op.definition(self), op.location(self), format_args!("folded"));
+            self.trace(op.definition(self), op.location(self), "folded");
             return self.replace_op(op, &values);
         }
         while let Some(unneeded) = op.previous(self).filter(|&made| Some(made) != before) {

@@ -33,6 +33,8 @@ pub fn product_name(product: MulI, ir: &Ir, namer: &mut ValueNamer) {
 pub struct SelectTypes;
 
 impl Directive for SelectTypes {
+    const IS_REGULAR: bool = true;
+
     fn parse(parser: &mut OpParser, _: &[Field]) -> Result<()> {
         let first = parser.ty()?;
         let (condition, result) = if parser.eat(",") { (first, parser.ty()?) } else { (Type::I1, first) };

@@ -1,5 +1,6 @@
 //! An assembly format, as the macro compiles it. Spacing is settled there, so both interpreters stay simple.
 
+use super::Syntax;
 use crate::text::{OpParser, Printer};
 use crate::{Ir, Op, Result};
 
@@ -50,5 +51,28 @@ pub enum Element {
         parse: fn(&mut OpParser, &[Field]) -> Result<()>,
         print: fn(Op, &Ir, &mut Printer, &[Field]),
         fields: &'static [Field],
+        is_regular: bool,
     },
+}
+
+impl Syntax {
+    /// Whether the op's text follows from its properties, attributes and types, and they from the text, whatever the
+    /// values and blocks that it names. Hand-written syntax may look at anything.
+    pub(crate) fn is_regular(&self) -> bool {
+        match self {
+            Self::Generic => true,
+            Self::Format(elements) => are_regular(elements),
+            Self::Custom { .. } => false,
+        }
+    }
+}
+
+fn are_regular(elements: &[Element]) -> bool {
+    elements.iter().all(|element| match *element {
+        Element::Field(Field::Result(_) | Field::Results) => false,
+        Element::Custom { is_regular, .. } => is_regular,
+        Element::Optional { then, otherwise, .. } => are_regular(then) && are_regular(otherwise),
+        Element::Clauses(clauses) => clauses.iter().all(|clause| are_regular(clause.1)),
+        _ => true,
+    })
 }

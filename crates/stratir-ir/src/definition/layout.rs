@@ -7,6 +7,9 @@ use crate::{Attribute, Context};
 
 /// Without explicit sizes, the fields that may vary share equally what the others leave.
 fn shared_range(fields: &[ValueField], field: usize, total: usize) -> Range<usize> {
+    if let [ValueField { arity: Arity::Many | Arity::Optional, .. }] = fields {
+        return 0..total;
+    }
     let varies = |field: &&ValueField| field.arity != Arity::One;
     let varying = fields.iter().filter(varies).count();
     if varying == 0 {

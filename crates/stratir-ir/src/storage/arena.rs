@@ -237,6 +237,32 @@ impl Arena {
             doomed: false,
             extra: 0,
         };
+        // With nothing to reuse, each part of a small op is written once.
+        if self.ops.only_grows()
+            && result_types.len() <= 1
+            && state.operands.len() <= 8
+            && definition.properties.len() <= 1
+        {
+            let (slot, results, operands, generation) =
+                (self.ops.end(), self.values.end(), self.uses.end(), self.first_generation);
+            result_types
+                .iter()
+                .for_each(|&ty| self.values.push(ValueData { generation, ty, first_use: NONE, owner: slot }));
+            for (at, value) in (operands..).zip(&state.operands) {
+                let next = std::mem::replace(&mut self.values[value.0.slot].first_use, at);
+                if next != NONE {
+                    self.uses[next].previous = at;
+                }
+                self.uses.push(UseData { target: value.0.slot, op: slot, previous: NONE, next });
+            }
+            self.ops.push(OpData {
+                results,
+                operands,
+                operand_count: state.operands.len() as u32,
+                ..blank(generation)
+            });
+            return slot;
+        }
         let slot = self.ops.allocate(1, || blank(self.first_generation));
         let results = self.new_values(result_types, slot);
         let count = Self::pooled_properties(definition);
@@ -410,6 +436,12 @@ impl Arena {
     pub fn children(&self) -> impl Iterator<Item = u32> {
         let isolated = |structure: &&Structure| !structure.regions.is_empty() && structure.body != self.id;
         self.structures.slots().iter().filter(isolated).map(|structure| structure.body)
+    }
+
+    pub fn reserve_times(&mut self, factor: usize) {
+        self.ops.reserve_times(factor);
+        self.values.reserve_times(factor);
+        self.uses.reserve_times(factor);
     }
 
     pub fn shrink(&mut self) -> Buffers {

@@ -8,7 +8,7 @@ const STRIDE: u32 = 256;
 
 impl Arena {
     /// Puts an op that is in no list before `before`, or at the end if that is [`NONE`].
-    #[inline]
+    #[inline(always)]
     pub fn insert_op(&mut self, op: u32, list: u32, before: u32) {
         let link = if before == NONE { &mut self.lists[list].last } else { &mut self.ops[before].previous };
         let previous = std::mem::replace(link, op);

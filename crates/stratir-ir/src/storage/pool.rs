@@ -5,6 +5,9 @@ use std::ops::{Index, IndexMut};
 /// The link that leads nowhere.
 pub(crate) const NONE: u32 = u32::MAX;
 
+/// From about this many slots on, growing by doubling leaves much memory behind that is of no use for anything else.
+pub(crate) const LARGE: u32 = 1 << 13;
+
 /// Freed slots keep their contents, so that generations survive reuse.
 pub(crate) struct Pool<T> {
     items: Vec<T>,
@@ -48,6 +51,23 @@ impl<T> Pool<T> {
         start as u32
     }
 
+    /// Whether nothing has ever been released, as while a function is being read.
+    #[inline(always)]
+    pub fn only_grows(&self) -> bool {
+        self.free.is_empty() && self.items.len() < 1 << 30
+    }
+
+    /// The slot that the next [`push`](Self::push) fills.
+    #[inline(always)]
+    pub fn end(&self) -> u32 {
+        self.items.len() as u32
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, item: T) {
+        self.items.push(item);
+    }
+
     #[inline]
     pub fn release(&mut self, start: u32, len: usize) {
         if len > 0 {
@@ -75,14 +95,20 @@ impl<T> Pool<T> {
     }
 
     /// Moves to a new allocation, since an allocator may keep the spare room when it is asked to shrink in place, and
-    /// gives the old one. A large pool stays: the pages that it has not touched cost nothing.
+    /// gives the old one. A large pool that is not mostly empty stays: the pages that it has not touched cost nothing.
     pub fn shrink(&mut self) -> Vec<T> {
-        if self.items.len() > 1 << 13 {
+        let is_large = self.items.capacity() > 2 * LARGE as usize;
+        if is_large && self.items.len() > self.items.capacity() / 4 {
             return Vec::new();
         }
         let mut exact = Vec::with_capacity(self.items.len());
         exact.append(&mut self.items);
-        std::mem::replace(&mut self.items, exact)
+        Some(std::mem::replace(&mut self.items, exact)).filter(|_| !is_large).unwrap_or_default()
+    }
+
+    /// Makes room to grow by about that factor more, if the system can spare it.
+    pub fn reserve_times(&mut self, factor: usize) {
+        _ = self.items.try_reserve_exact(self.items.len().saturating_mul(factor) / 4 * 5);
     }
 }
 

@@ -39,6 +39,12 @@ impl Ir {
 }
 
 impl Op {
+    /// False if it is known without a walk that nothing inside is isolated from above.
+    #[doc(hidden)]
+    pub fn may_hold_isolated(self, ir: &Ir) -> bool {
+        ir.body_of(self).is_none_or(|(id, _)| ir.arena(id).children().next().is_some())
+    }
+
     #[doc(hidden)]
     pub fn revision(self, ir: &Ir) -> Revision {
         let body = ir.body_of(self).map(|(id, _)| ir.arenas_from(id));

@@ -31,6 +31,15 @@ impl Arena {
     #[inline(always)]
     pub fn shape(&self, op: &OpData) -> Option<Shape> {
         let (definition, operands, results) = (op.definition, op.operand_count, u32::from(op.result_count));
+        // The commonest kind of op, without the loops below.
+        if (operands, results, op.has_structure) == (2, 1, false) && definition.properties.len() <= 1 {
+            let ([lhs, rhs], mut words) =
+                ([0, 1].map(|at| self.values[self.uses[op.operands + at].target].ty.bits()), [0; WORDS]);
+            let (result, attributes) = (self.values[op.results].ty.bits(), op.attributes.map_or(0, Attribute::bits));
+            words[..6].copy_from_slice(&[2 | 1 << 4, attributes, lhs, rhs, result, op.extra]);
+            let hash = std::ptr::from_ref(definition).addr() as u32 ^ lhs << 24 ^ op.extra << 8 ^ attributes << 16;
+            return Some(Shape { definition, words, hash });
+        }
         let (property_word, successors) = match self.structure(op) {
             None => (op.extra, 0),
             Some(structure) if structure.regions.is_empty() && structure.successor_count < 16 => {

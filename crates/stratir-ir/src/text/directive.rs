@@ -5,6 +5,10 @@ use crate::{DYNAMIC, Field, Ir, Op, Result};
 
 /// What `custom<Name>($a, type($b))` in a format calls. `fields` are those that it names, in order.
 pub trait Directive {
+    /// Whether the piece names no value or block, and stands for nothing but the op's own properties and types. An op
+    /// whose pieces all do is read and printed faster, from the text of an earlier one like it.
+    const IS_REGULAR: bool = false;
+
     /// Reads the piece, and hands what it finds to the parser.
     fn parse(parser: &mut OpParser, fields: &[Field]) -> Result<()>;
 

@@ -84,8 +84,15 @@ pub(super) fn is_word(text: &[u8]) -> bool {
     is(text, 0, WORD_START) && skip(text, 0, WORD) == text.len()
 }
 
+/// The end of the name of a value or a block whose sigil is at `at`.
+#[inline(always)]
+pub(super) fn name_end(text: &[u8], at: usize) -> Option<usize> {
+    let first = CLASSES[*text.get(at + 1)? as usize];
+    (first & SUFFIX != 0).then(|| skip(text, at + 2, if first & DIGIT != 0 { DIGIT } else { SUFFIX }))
+}
+
 /// The first token at or after `at`.
-#[inline]
+#[inline(always)]
 pub(super) fn token_at(text: &[u8], at: usize) -> Token {
     let start = skip(text, at, SPACE);
     let byte = text.get(start).copied().unwrap_or_default();

@@ -76,7 +76,8 @@ impl<'s> Body<'s> {
 
     #[inline]
     pub fn slot(&mut self, name: Token<'s>) -> u32 {
-        self.keyed(name.key(), name)
+        let known = name.number().and_then(|number| *self.numbers.get(number as usize)?);
+        known.unwrap_or_else(|| self.keyed(name.key(), name))
     }
 
     pub fn find(&self, key: &Key<'s>) -> Option<&Slot<'s>> {
@@ -86,7 +87,7 @@ impl<'s> Body<'s> {
     #[inline]
     fn slot_of(&self, key: &Key<'s>) -> Option<u32> {
         let numbered = if let Key::Number(number) = *key { self.numbers.get(number as usize) } else { None };
-        numbered.copied().flatten().or_else(|| self.names.get(key).copied())
+        numbered.copied().flatten().or_else(|| (!self.names.is_empty()).then(|| self.names.get(key).copied())?)
     }
 
     #[inline]
@@ -95,7 +96,7 @@ impl<'s> Body<'s> {
             let slot = self.slots.len();
             match key {
                 Key::Number(number) if (number as usize) < 4 * slot + 1024 => {
-                    self.numbers.resize(self.numbers.len().max(number as usize + 1), None);
+                    self.numbers.resize(self.numbers.len().max((number as usize + 1).next_multiple_of(256)), None);
                     self.numbers[number as usize] = Some(slot as u32);
                 }
                 _ => _ = self.names.insert(key, slot as u32),
@@ -125,6 +126,7 @@ impl<'s> Body<'s> {
 
 impl<'s> Importer<'s> {
     /// Attachments with or without commas between them.
+    #[inline]
     pub(super) fn attachments(&mut self, lexer: &mut Lexer<'s>, attachments: &mut Attachments<'s>) -> Parsed {
         while lexer.eat(b',') || lexer.token.kind == Kind::Metadata {
             attachments.push(self.nodes.attachment(lexer)?);

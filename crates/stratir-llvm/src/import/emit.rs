@@ -102,6 +102,7 @@ impl<'s> Importer<'s> {
         }
     }
 
+    #[inline]
     fn value(&mut self, operand: Operand) -> Parsed<Value> {
         let (slot, ty) = match operand {
             Operand::Constant(id) => return self.materialize(id),

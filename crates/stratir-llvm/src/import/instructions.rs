@@ -137,6 +137,7 @@ fn encoded<E: Enumeration + PropertyKind<Value = E>>(context: &Context, number: 
     E::encode(context, E::from_number(number).expect("the number is a mix of flags"))
 }
 
+#[inline]
 pub(super) fn fastmath_flags(lexer: &mut Lexer) -> i64 {
     let mut flags = 0;
     while matches!(lexer.keyword(), b"nnan" | b"ninf" | b"nsz" | b"arcp" | b"contract" | b"afn" | b"reassoc" | b"fast")
@@ -147,6 +148,7 @@ pub(super) fn fastmath_flags(lexer: &mut Lexer) -> i64 {
 }
 
 impl<'s> Importer<'s> {
+    #[inline]
     pub(super) fn operand(&mut self, lexer: &mut Lexer<'s>, ty: Type) -> Parsed<Operand> {
         match lexer.take(Kind::Local) {
             Some(name) => Ok(Operand::Local(self.body.slot(name), ty)),

@@ -75,8 +75,8 @@ impl<'s> Token<'s> {
         if self.quoted || self.text.is_empty() {
             return None;
         }
-        let digit = |sum: u32, c: &u8| sum.checked_mul(10)?.checked_add((*c as char).to_digit(10)?);
-        self.text.iter().try_fold(0, digit)
+        let digit = |sum: u64, c: &u8| (c.is_ascii_digit() && sum >> 32 == 0).then(|| sum * 10 + u64::from(c - b'0'));
+        self.text.iter().try_fold(0, digit)?.try_into().ok()
     }
 
     /// The text with its escapes resolved.
@@ -158,7 +158,7 @@ impl<'s> Lexer<'s> {
 
     #[inline]
     fn name_end(&self, mut at: usize) -> usize {
-        while IN_NAME[self.byte(at) as usize] {
+        while at < self.source.len() && IN_NAME[self.source[at] as usize] {
             at += 1;
         }
         at
@@ -193,7 +193,7 @@ impl<'s> Lexer<'s> {
 
     /// The most frequent tokens, with no comment before them and no colon after.
     fn step(&mut self) {
-        let mut at = self.position;
+        let mut at = self.position + usize::from(self.byte(self.position) == b' ');
         while matches!(self.byte(at), b' ' | b'\n') {
             at += 1;
         }

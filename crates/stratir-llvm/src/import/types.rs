@@ -87,6 +87,7 @@ impl<'s> Importer<'s> {
         Ok(ty)
     }
 
+    #[inline]
     fn keyword_type(&mut self, lexer: &mut Lexer<'s>) -> Parsed<Type> {
         let context = self.context;
         let ty = match lexer.token.text {

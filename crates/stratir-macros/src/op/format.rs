@@ -227,7 +227,12 @@ impl<'a> Compiler<'a> {
                 let fields =
                     arguments.iter().map(|argument| self.custom_argument(argument)).collect::<Result<Vec<_>>>()?;
                 let directive = quote!(<#directive as __::Directive>);
-                quote!(Custom { parse: #directive::parse, print: #directive::print, fields: &[#(#fields),*] })
+                quote!(Custom {
+                    parse: #directive::parse,
+                    print: #directive::print,
+                    fields: &[#(#fields),*],
+                    is_regular: #directive::IS_REGULAR,
+                })
             }
             _ if DIRECTIVES.contains(&name) => {
                 return Err(self.error(node, format!("`{name}` cannot be used like this")));

@@ -36,6 +36,9 @@ pub(crate) static ALL: [PassDefinition; 9] = [
 /// Runs `work` on each op inside `root` that is isolated from above, in parallel and innermost first, and then
 /// on `root`. `work` should not enter isolated ops itself.
 pub fn for_each_scope(ir: &mut Ir, root: Op, work: &(dyn Fn(&mut Ir, Op) -> Result<()> + Sync)) -> Result<()> {
+    if !root.may_hold_isolated(ir) {
+        return work(ir, root);
+    }
     let mut isolated = Vec::new();
     root.walk(ir, |op| {
         let is_scope = op != root && op.has::<IsolatedFromAbove>(ir);

@@ -9,6 +9,7 @@ use crate::elementwise::{self, Number, Scalar};
 
 type Test = fn(&ApInt) -> bool;
 
+#[inline]
 fn is(folder: &Folder, value: Value, test: Test) -> bool {
     uniform(folder, value).is_some_and(|number| test(&number))
 }

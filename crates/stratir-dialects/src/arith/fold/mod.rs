@@ -16,7 +16,7 @@ pub use self::integer::*;
 use crate::elementwise::{self, Number, Scalar};
 
 /// The first two operands.
-#[inline]
+#[inline(always)]
 pub fn sides(op: impl Into<Op>, ir: &Ir) -> (Value, Value) {
     let op = op.into();
     (op.operand(ir, 0), op.operand(ir, 1))

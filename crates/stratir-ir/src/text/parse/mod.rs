@@ -14,6 +14,7 @@ mod op_parser;
 mod parallel;
 mod recent;
 mod scopes;
+mod stencil;
 mod types;
 mod values;
 

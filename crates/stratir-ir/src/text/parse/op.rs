@@ -6,10 +6,12 @@ use super::draft::Draft;
 use super::parallel::Part;
 use super::recent::RecentOps;
 use super::scopes::Scopes;
-use super::{Argument, OpParser, Parser, Position, TokenKind, ValueRef};
+use super::stencil::Stencils;
+use super::{Argument, MAX_NESTING, OpParser, Parser, Position, TokenKind, ValueRef};
 use crate::builtin::Module;
 use crate::definition::Syntax;
-use crate::storage::pool::NONE;
+use crate::storage::pool::{LARGE, NONE};
+use crate::text::lexer::Token;
 use crate::traits::IsolatedFromAbove;
 use crate::{
     Attribute, Block, Diagnostic, Dictionary, InsertionPoint, Ir, Location, Op, OpDefinition, OpKind, OpState, Region,
@@ -38,9 +40,12 @@ pub(super) struct Reader<'s> {
     pub ir: Ir,
     /// The arena that ops are being made in.
     pub arena: u32,
+    /// Where the text of that arena starts.
+    pub arena_start: usize,
     pub scopes: Scopes<'s>,
     pub default_dialect: &'static str,
     pub definitions: RecentOps<'s>,
+    pub stencils: Stencils<'s>,
     /// What other threads have read ahead, once they have been asked to.
     pub parts: Option<Vec<Part<'s>>>,
     pub later_locations: Vec<(Located, &'s str, Position)>,
@@ -71,16 +76,31 @@ impl<'s> Reader<'s> {
             parser,
             ir,
             arena,
+            arena_start: 0,
             scopes,
             default_dialect: "builtin",
             definitions,
+            stencils: Stencils::default(),
             parts: None,
             later_locations: Vec::new(),
         }
     }
 
     /// Reads one op into the end of `block`.
+    #[inline(always)]
     pub fn op(&mut self, block: Block) -> Result<()> {
+        // Most ops have one result or none, and are laid out as the printer does it.
+        let Token { kind, start, end, .. } = self.parser.token;
+        let is_named = kind == TokenKind::Value && self.parser.text.as_bytes()[end..].starts_with(b" = ");
+        let Some(op) = self.op_by_stencil(if is_named { end + " = ".len() } else { start }, block) else {
+            return self.any_op(block);
+        };
+        let name = ValueRef { name: &self.parser.text[start..end], number: 0, position: Position(start) };
+        self.finish_op(op, Position(start), &[(name, 1)][..is_named.into()])
+    }
+
+    #[inline(never)]
+    fn any_op(&mut self, block: Block) -> Result<()> {
         let start = self.parser.position();
         let mut names = SmallVec::<[(ValueRef, u32); 2]>::new();
         while !names.is_empty() || self.parser.at_operand() {
@@ -100,6 +120,12 @@ impl<'s> Reader<'s> {
             TokenKind::String => self.generic_op(block)?,
             _ => return Err(self.parser.expected("an op")),
         };
+        self.finish_op(op, start, &names)
+    }
+
+    /// Reads the op's location, and gives its results the names that stood before it, each with its count.
+    #[inline(always)]
+    fn finish_op(&mut self, op: Op, start: Position, names: &[(ValueRef<'s>, u32)]) -> Result<()> {
         if self.parser.at("loc")
             && let Some(trailing) = self.parser.trailing_location()?
         {
@@ -111,8 +137,12 @@ impl<'s> Reader<'s> {
                 .parser
                 .error_at(start, format!("`{}` has {count} results, but {named} are named", op.name(&self.ir))));
         }
+        if op.0.slot == LARGE {
+            let (here, end) = (self.parser.token.start, self.parser.text.len());
+            self.ir.arena_mut(self.arena).reserve_times((end - here) / (here - self.arena_start) + 1);
+        }
         let mut index = 0;
-        for &(name, count) in &names {
+        for &(name, count) in names {
             for number in 0..count {
                 self.define(ValueRef { number, ..name }, op.result(&self.ir, index))?;
                 index += 1;
@@ -144,7 +174,7 @@ impl<'s> Reader<'s> {
     fn custom_op(&mut self, block: Block) -> Result<Op> {
         let definition = self.definitions.find(&self.parser, self.default_dialect);
         let (position, name) = (self.parser.position(), self.parser.advance());
-        let definition = definition.ok_or_else(|| self.unknown_op(position, name))?;
+        let (definition, is_regular) = definition.ok_or_else(|| self.unknown_op(position, name))?;
         let outer_dialect = std::mem::replace(&mut self.default_dialect, definition.default_dialect);
         let location = self.parser.location_of(position);
         let mut parser = OpParser { reader: self, draft: Draft::new(definition, position, location) };
@@ -159,6 +189,9 @@ impl<'s> Reader<'s> {
             reader.ir.create_unchecked(InsertionPoint::End(block).resolve(&reader.ir), &draft.state, draft.body.take());
         if let Some(finish) = draft.finish.take() {
             finish(op, &mut reader.ir)?;
+        } else if is_regular && reader.parser.depth < MAX_NESTING / 2 {
+            let offsets: SmallVec<[_; 4]> = draft.operands.iter().map(|(_, name)| name.position.0).collect();
+            reader.cut_stencil(op, position.0, &offsets);
         }
         self.default_dialect = outer_dialect;
         Ok(op)
@@ -243,8 +276,10 @@ impl<'s> Reader<'s> {
     pub fn region(&mut self, definition: &OpDefinition, body: &mut Body, arguments: &[Argument<'s>]) -> Result<Region> {
         self.parser.expect("{")?;
         self.parser.descend()?;
-        let region = self.new_region(definition, body);
+        let (region, start) = (self.new_region(definition, body), self.parser.token.start);
         let outer_arena = std::mem::replace(&mut self.arena, region.0.arena);
+        let outer_start = self.arena_start;
+        self.arena_start = if self.arena == outer_arena { outer_start } else { start };
         self.scopes.open();
         let is_outermost = self.parser.depth == 1 && definition == Module::definition();
         deeper(|| self.blocks(region, arguments, is_outermost))?;
@@ -253,7 +288,7 @@ impl<'s> Reader<'s> {
         if self.arena != outer_arena {
             self.ir.trim(region);
         }
-        (self.arena, self.parser.depth) = (outer_arena, self.parser.depth - 1);
+        (self.arena, self.arena_start, self.parser.depth) = (outer_arena, outer_start, self.parser.depth - 1);
         Ok(region)
     }
 

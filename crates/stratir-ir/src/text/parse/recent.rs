@@ -18,6 +18,7 @@ struct OpName<'s> {
     /// What the name relies on, if it has no dialect of its own.
     default_dialect: Option<&'static str>,
     definition: &'static OpDefinition,
+    is_regular: bool,
 }
 
 pub(super) struct RecentOps<'s>(Vec<Option<OpName<'s>>>);
@@ -27,9 +28,13 @@ impl<'s> RecentOps<'s> {
         Self(vec![None; PLACES])
     }
 
-    /// The op whose name is the parser's next token.
+    /// The op whose name is the parser's next token, and whether it can have a stencil.
     #[inline(always)]
-    pub fn find(&mut self, parser: &Parser<'s>, default_dialect: &'static str) -> Option<&'static OpDefinition> {
+    pub fn find(
+        &mut self,
+        parser: &Parser<'s>,
+        default_dialect: &'static str,
+    ) -> Option<(&'static OpDefinition, bool)> {
         let (text, start, end) = (parser.peek(), parser.token.start, parser.token.end);
         let (bytes, length) = (parser.text.as_bytes(), text.len().min(8));
         let ends = (packed(bytes, start, length), packed(bytes, end - length, length));
@@ -39,15 +44,16 @@ impl<'s> RecentOps<'s> {
             && (text.len() <= 16 || known.text == text)
             && known.default_dialect.is_none_or(|dialect| dialect == default_dialect)
         {
-            return Some(known.definition);
+            return Some((known.definition, known.is_regular));
         }
         let default_dialect = Some(default_dialect).filter(|_| !text.contains('.'));
         let definition = match default_dialect {
             Some(dialect) => parser.context.op_definition(&format!("{dialect}.{text}")),
             None => parser.context.op_definition(text),
         }?;
-        *place = Some(OpName { ends, text, default_dialect, definition });
-        Some(definition)
+        let is_regular = definition.syntax.is_regular() && definition.hooks.infer.is_none();
+        *place = Some(OpName { ends, text, default_dialect, definition, is_regular });
+        Some((definition, is_regular))
     }
 }
 

@@ -5,6 +5,7 @@ use foldhash::HashMap;
 use super::op::Reader;
 use super::values::ValueTable;
 use super::{Parser, Position, TokenKind};
+use crate::storage::arena::Arena;
 use crate::storage::pool::NONE;
 use crate::{Block, Diagnostic, Result, Type, Value};
 
@@ -100,6 +101,24 @@ impl<'s> Scopes<'s> {
 
     pub fn has_no_values(&self) -> bool {
         self.values.len() + self.awaited.len() == 0
+    }
+
+    #[inline(always)]
+    pub fn defined(&self, name: &ValueRef) -> Option<Value> {
+        self.values.get(name).map(|(value, _)| value)
+    }
+
+    pub fn known_block(&mut self, name: &str) -> Option<Block> {
+        self.blocks().get(name).map(|block| block.0)
+    }
+
+    /// The block of that name in the innermost region. It is made when it is first mentioned.
+    pub fn block(&mut self, name: &'s str, position: Position, arena: &mut Arena) -> Block {
+        let new = || {
+            let slot = arena.new_block();
+            (arena.block(slot), Some(position))
+        };
+        self.blocks().entry(name).or_insert_with(new).0
     }
 
     pub fn open(&mut self) {
@@ -211,12 +230,8 @@ impl<'s> Reader<'s> {
         if self.parser.kind() != TokenKind::Block {
             return Err(self.parser.expected("a block such as `^bb1`"));
         }
-        let (position, name, arena) = (self.parser.position(), self.parser.advance(), self.ir.arena_mut(self.arena));
-        let new = || {
-            let slot = arena.new_block();
-            (arena.block(slot), Some(position))
-        };
-        Ok(self.scopes.blocks().entry(name).or_insert_with(new).0)
+        let (position, name) = (self.parser.position(), self.parser.advance());
+        Ok(self.scopes.block(name, position, self.ir.arena_mut(self.arena)))
     }
 
     /// `^name`, as the label of a block that goes at the end of `region`.

@@ -6,9 +6,8 @@ use smallvec::SmallVec;
 
 use super::Printer;
 use super::aliases::append;
-use crate::definition::{Element, Syntax};
+use crate::Op;
 use crate::storage::arena::{Arena, OpData};
-use crate::{Field, Op};
 
 const LONGEST: usize = 96;
 /// Pieces are copied this many bytes at a time.
@@ -22,19 +21,11 @@ pub(super) enum Gap {
 }
 
 pub(super) struct Stencil {
-    default_dialect: &'static str,
+    /// The op's dialect, and whether that was the default one, which shortens the name.
+    dialect: (&'static str, bool),
     text: [u8; LONGEST + PIECE],
     length: u8,
     gaps: SmallVec<[(u8, Gap); 5]>,
-}
-
-fn follows_from_shape(elements: &[Element]) -> bool {
-    elements.iter().all(|element| match *element {
-        Element::Custom { .. } | Element::Field(Field::Result(_) | Field::Results) => false,
-        Element::Optional { then, otherwise, .. } => follows_from_shape(then) && follows_from_shape(otherwise),
-        Element::Clauses(clauses) => clauses.iter().all(|clause| follows_from_shape(clause.1)),
-        _ => true,
-    })
 }
 
 impl Printer<'_> {
@@ -43,7 +34,7 @@ impl Printer<'_> {
     pub(super) fn op_by_shape(&mut self, op: Op, arena: &Arena, data: &OpData) {
         let Some(shape) = arena.shape(data) else { return self.op_without_results(op) };
         let stencil = match self.stencils.get(&shape) {
-            Some(Some(stencil)) if std::ptr::eq(stencil.default_dialect, self.default_dialect) => stencil,
+            Some(Some(stencil)) if (stencil.dialect.0 == self.default_dialect) == stencil.dialect.1 => stencil,
             Some(None) => return self.op_without_results(op),
             _ => {
                 let stencil = self.cut_stencil(op);
@@ -74,12 +65,8 @@ impl Printer<'_> {
         self.gaps = Some(Vec::new());
         self.op_without_results(op);
         let (printed, found) = (&self.out.text[start..], self.gaps.take()?);
-        let is_regular = match op.definition(self.ir()).syntax {
-            _ if self.options.generic => true,
-            Syntax::Generic => true,
-            Syntax::Format(elements) => follows_from_shape(elements),
-            Syntax::Custom { .. } => false,
-        };
+        let definition = op.definition(self.ir());
+        let is_regular = self.options.generic || definition.syntax.is_regular();
         let length = printed.len() - found.iter().map(|(range, _)| range.len()).sum::<usize>();
         if !is_regular || length > LONGEST || self.out.holes.len() > holes || printed.contains(&b'\n') {
             return None;
@@ -92,7 +79,8 @@ impl Printer<'_> {
             (copied, from) = (copied + piece.len(), range.end);
             gaps.extend(gap.map(|gap| (copied as u8, gap)));
         }
-        Some(Stencil { default_dialect: self.default_dialect, text, length: length as u8, gaps })
+        let dialect = (definition.dialect(), definition.dialect() == self.default_dialect);
+        Some(Stencil { dialect, text, length: length as u8, gaps })
     }
 
     /// Writes the name of an operand of the op being printed.

@@ -15,7 +15,7 @@ use crate::storage::arena::{Arena, OpData};
 use crate::{Attribute, AttributeKind, Ir, Op};
 
 /// About how many ops a thread prints before they are written.
-const RUN: usize = 4000;
+const RUN: usize = 2500;
 
 /// Ops that are yet to be printed, and the printer's state at their place.
 pub(super) struct Tail {
@@ -127,7 +127,7 @@ impl Tail {
         let runs: Vec<_> = self.ops.split_inclusive(ends_run).collect();
         let mut printed = Vec::new();
         // One wave of runs is written while the next is printed.
-        for wave in runs.chunks(4 * rayon::current_num_threads()).chain([&[][..]]) {
+        for wave in runs.chunks(2 * rayon::current_num_threads()).chain([&[][..]]) {
             let mut next: Vec<Printer> = Vec::new();
             rayon::in_place_scope(|scope| {
                 scope.spawn(|_| {

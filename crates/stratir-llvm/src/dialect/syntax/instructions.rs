@@ -10,6 +10,8 @@ use crate::dialect::{Alloca, Array, Gep, GepIndex, IndirectBr, Landingpad};
 pub struct Quoted;
 
 impl Directive for Quoted {
+    const IS_REGULAR: bool = true;
+
     fn parse(parser: &mut OpParser, fields: &[Field]) -> Result<()> {
         parser.field(fields[0])
     }
@@ -25,6 +27,8 @@ impl Directive for Quoted {
 pub struct MemberType;
 
 impl Directive for MemberType {
+    const IS_REGULAR: bool = true;
+
     fn parse(parser: &mut OpParser, fields: &[Field]) -> Result<()> {
         let container = parser.type_of(fields[1]).expect("the format reads the container's type first");
         let member = member_at(parser.context(), container, parser.property(fields[2]));
