@@ -30,17 +30,18 @@ impl Arena {
         *(if next == NONE { &mut self.lists[list].last } else { &mut self.ops[next].previous }) = previous;
     }
 
-    /// Where there is no gap, spreads the shortest run of `n` ops that spans more than `n²` numbers, which is
-    /// O(log n) amortised (Dietz and Sleator).
+    /// Where there is no gap, spreads the shortest run of `n` ops that spans more than `n√n` numbers, which is
+    /// O(log n) amortised. Dietz and Sleator ask for `n²`, which 32 bits cannot give a long block.
     fn number(&mut self, op: u32) {
         let previous = self.ops[op].previous;
         let low = if previous == NONE { 0 } else { u64::from(self.ops[previous].order) };
-        let (mut count, mut end) = (1u64, self.ops[op].next);
-        while end != NONE && u64::from(self.ops[end].order) - low <= count * count {
+        let (mut count, mut root, mut end) = (1u64, 1, self.ops[op].next);
+        while end != NONE && u64::from(self.ops[end].order) - low <= count * root {
             (count, end) = (count + 1, self.ops[end].next);
+            root += u64::from(root * root < count);
         }
         let step = match end {
-            NONE => STRIDE.into(),
+            NONE => u64::from(STRIDE).max(2 * root),
             // Builders insert many ops in a row before one op, so take little of the gap at a time.
             _ if count == 1 => ((u64::from(self.ops[end].order) - low) / 2).min(8),
             _ => (u64::from(self.ops[end].order) - low) / (count + 1),
@@ -49,7 +50,7 @@ impl Arena {
             return self.renumber(op, end, low as u32, step as u32);
         }
         let list = &self.lists[self.ops[op].list];
-        let step = (u32::MAX / 2 / self.ops_of(list.block).count() as u32).clamp(1, STRIDE);
+        let step = (u32::MAX / 2 / self.ops_of(list.block).count() as u32).max(1);
         self.renumber(list.first, NONE, 0, step);
     }
 
