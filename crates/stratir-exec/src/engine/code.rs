@@ -37,6 +37,10 @@ impl Compiler {
                 warnings.push(Diagnostic::warning(format!("{excuse}, so Cranelift compiles this, to slower code")));
                 None
             }
+            Err(error) if IS_LLVM_ALONE => {
+                let advice = "Stratir's Cargo feature `cranelift` adds a back end that needs no LLVM";
+                return Err(Diagnostic::error(error.to_string()).help(advice));
+            }
             Err(error) => return Err(Diagnostic::error(error.to_string())),
         };
         Ok(Self { level, llvm })
