@@ -127,14 +127,16 @@ fn write_operation(entries: &mut Entries, out: &mut Output, operation: &DiOperat
     out.flagged(entries.attributes.add(DIALECT, true, &entry), true);
 }
 
-/// Each row is a code, a struct and its fields in the order of the file. `without` names a field that the encoding
-/// has no room for, so that a node which has it is written as text.
+/// Each row is a code, a struct's constructor and its fields in the order of the file. `without` names a field that
+/// the encoding has no room for, so that a node which has it is written as text.
 macro_rules! attributes {
-    ($($code:literal $node:ident $([$from:ident])? { $($field:ident)* } $(without $lost:ident)?;)*) => {
+    ($($code:literal $node:ident::$new:ident($($given:ident),*) { $($field:ident)* } $(without $lost:ident)?;)*) => {
         pub fn read(tables: &mut Tables, input: &mut Input) -> Result<Attribute> {
             match input.number()? {
                 $($code => {
-                    let node = attributes!(@make tables input $node $([$from])? { $($field)* } $($lost)?);
+                    $(let $field = Member::read(tables, input)?;)*
+                    let mut node = $node::$new($($given),*);
+                    $(node.$field = $field;)*
                     Ok(node.intern(tables.context))
                 })*
                 code => Err(input.damaged(format_args!("the `llvm` dialect has no attribute of code {code}"))),
@@ -154,42 +156,39 @@ macro_rules! attributes {
             false
         }
     };
-    (@make $tables:ident $input:ident $node:ident { $($field:ident)* } $($lost:ident)?) => {
-        $node { $($field: Member::read($tables, $input)?,)* $($lost: None)? }
-    };
-    (@make $tables:ident $input:ident $node:ident [$from:ident] { $($field:ident)* }) => {{
-        let mut node = $node::$from();
-        $(node.$field = Member::read($tables, $input)?;)*
-        node
-    }};
 }
 
 attributes! {
-    0 DiBasicType { tag name size_in_bits encoding };
-    1 DiCompileUnit { id source_language file producer is_optimized emission_kind name_table_kind }
-        without split_debug_filename;
-    2 DiCompositeType {
+    0 DiBasicType::new(name) { tag name size_in_bits encoding };
+    1 DiCompileUnit::new(id, source_language, file, is_optimized, emission_kind) {
+        id source_language file producer is_optimized emission_kind name_table_kind
+    } without split_debug_filename;
+    2 DiCompositeType::default() {
         rec_id is_rec_self tag name file line scope base_type flags size_in_bits align_in_bits data_location rank
         allocated associated elements
     };
-    3 DiDerivedType { tag name base_type size_in_bits align_in_bits offset_in_bits dwarf_address_space extra_data };
-    5 DiExpression { operations };
-    6 DiFile { name directory };
-    7 DiGlobalVariable { scope name linkage_name file line ty is_local_to_unit is_defined align_in_bits };
-    8 DiGlobalVariableExpression { var expr };
-    9 DiImportedEntity { tag scope entity file line name elements };
-    10 DiLabel { scope name file line };
-    11 DiLexicalBlock { scope file line column };
-    12 DiLexicalBlockFile { scope file discriminator };
-    13 DiLocalVariable { scope name file line arg align_in_bits ty flags };
-    14 DiNamespace { name scope export_symbols };
-    15 DiSubprogram {
+    3 DiDerivedType::default() {
+        tag name base_type size_in_bits align_in_bits offset_in_bits dwarf_address_space extra_data
+    };
+    5 DiExpression::default() { operations };
+    6 DiFile::new(name, directory) { name directory };
+    7 DiGlobalVariable::new(file, line, ty) {
+        scope name linkage_name file line ty is_local_to_unit is_defined align_in_bits
+    };
+    8 DiGlobalVariableExpression::new(var) { var expr };
+    9 DiImportedEntity::new(scope, entity) { tag scope entity file line name elements };
+    10 DiLabel::new(scope) { scope name file line };
+    11 DiLexicalBlock::new(scope) { scope file line column };
+    12 DiLexicalBlockFile::new(scope, discriminator) { scope file discriminator };
+    13 DiLocalVariable::new(scope) { scope name file line arg align_in_bits ty flags };
+    14 DiNamespace::new(export_symbols) { name scope export_symbols };
+    15 DiSubprogram::default() {
         rec_id is_rec_self id compile_unit scope name linkage_name file line scope_line subprogram_flags ty
         retained_nodes annotations
     };
-    16 DiSubrange { count lower_bound upper_bound stride };
-    17 DiSubroutineType { calling_convention types };
-    18 LoopAnnotation [default] {
+    16 DiSubrange::default() { count lower_bound upper_bound stride };
+    17 DiSubroutineType::default() { calling_convention types };
+    18 LoopAnnotation::default() {
         disable_nonforced vectorize interleave unroll unroll_and_jam licm distribute pipeline peeled unswitch
         must_progress is_vectorized start_loc end_loc parallel_accesses
     };

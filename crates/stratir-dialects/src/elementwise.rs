@@ -48,9 +48,16 @@ impl From<bool> for Scalar {
 }
 
 /// What an operand can be read as: an [`ApInt`], an [`ApFloat`], or a [`Scalar`] for either.
-pub trait Number: Clone {
+pub trait Number: sealed::Sealed + Clone {
     /// The number, if it is of this sort.
     fn of(scalar: &Scalar) -> Option<&Self>;
+}
+
+mod sealed {
+    pub trait Sealed {}
+    impl Sealed for super::Scalar {}
+    impl Sealed for super::ApInt {}
+    impl Sealed for super::ApFloat {}
 }
 
 impl Number for Scalar {
@@ -83,15 +90,6 @@ pub fn binary<A: Number, B: Number, R: Into<Scalar>>(
     f: impl Fn(&A, &B) -> Option<R>,
 ) -> Option<Folded> {
     result(op, folder, 0, &|x| f(A::of(&x[0])?, B::of(&x[1])?).map(R::into))
-}
-
-/// Folds an op of three operands and one result.
-pub fn ternary<A: Number, B: Number, C: Number, R: Into<Scalar>>(
-    op: Op,
-    folder: &Folder,
-    f: impl Fn(&A, &B, &C) -> Option<R>,
-) -> Option<Folded> {
-    result(op, folder, 0, &|x| f(A::of(&x[0])?, B::of(&x[1])?, C::of(&x[2])?).map(R::into))
 }
 
 /// What to do with one number of each operand.

@@ -13,19 +13,21 @@ pub mod index;
 pub mod math;
 pub mod memref;
 pub mod scf;
+#[doc(hidden)]
+pub mod shaped;
 pub mod ub;
 pub mod vector;
 
 /// Registers every dialect of this crate.
 pub fn register(context: &stratir_ir::Context) {
-    context.register::<affine::Affine>();
-    context.register::<arith::Arith>();
-    context.register::<cf::ControlFlow>();
+    context.register::<affine::AffineDialect>();
+    context.register::<arith::ArithDialect>();
+    context.register::<cf::CfDialect>();
     context.register::<func::FuncDialect>();
     context.register::<index::IndexDialect>();
-    context.register::<math::Math>();
-    context.register::<memref::MemRef>();
-    context.register::<scf::Scf>();
-    context.register::<ub::Ub>();
-    context.register::<vector::Vector>();
+    context.register::<math::MathDialect>();
+    context.register::<memref::MemRefDialect>();
+    context.register::<scf::ScfDialect>();
+    context.register::<ub::UbDialect>();
+    context.register::<vector::VectorDialect>();
 }

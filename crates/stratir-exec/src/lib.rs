@@ -26,7 +26,8 @@
 //! ```
 //!
 //! The engine checks all that types can tell: signatures in both directions, and the sizes and layouts of memrefs.
-//! What the code then does is beyond any check, which is why running it is `unsafe`.
+//! What the code then does is beyond any check, which is why running it is `unsafe`. The traits that stand for those
+//! types are sealed.
 
 #![allow(unsafe_code, reason = "the engine loads libraries and runs generated code")]
 #![cfg_attr(
@@ -69,7 +70,7 @@ fn lower_with(ir: &mut Ir, tuning: &Tuning) -> Result<()> {
     stratir_dialects::register(ir);
     stratir_llvm::register(ir);
     // The runtime and the caller's views pass sizes as the host does.
-    let (root, width) = (ir.root(), stratir_llvm::dlti::DataLayout::at(ir.root(), ir).index_width());
+    let (root, width) = (ir.root(), stratir_llvm::dlti::DataLayout::at(ir, ir.root()).index_width());
     let mut uses_index = false;
     if width != usize::BITS {
         root.walk(ir, |op| {

@@ -1,7 +1,7 @@
 //! Making ops at a place in a block.
 
 use crate::storage::pool::NONE;
-use crate::{Attribute, Block, Edit, Ir, Location, Mapping, Op, OpState, Type, Value};
+use crate::{Attribute, Block, Edit, Ir, Location, Mapping, Op, OpState, Result, Type, Value};
 
 /// Where new ops go. Each goes after those that were put at the same point before it.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -153,6 +153,19 @@ impl<'a> Builder<'a> {
     pub fn at_end(ir: &'a mut Ir, block: Block) -> Self {
         let location = block.parent(ir).location(ir);
         Self::new(ir, InsertionPoint::End(block), location)
+    }
+}
+
+impl Op {
+    /// Takes back an attempt: erases the ops between `mark` and this one, last first. The mark is what
+    /// [`previous`](Self::previous) gave before they were made.
+    #[doc(hidden)]
+    #[track_caller]
+    pub fn erase_made_since(self, ir: &mut Ir, mark: Option<Self>) -> Result<()> {
+        while let Some(made) = self.previous(ir).filter(|&made| Some(made) != mark) {
+            made.erase(ir)?;
+        }
+        Ok(())
     }
 }
 

@@ -9,7 +9,7 @@ use crate::{Folded, Folder, Ir, Name, Result, dialect, ensure, op};
 
 /// The module, and the cast that stands between types while a conversion is unfinished.
 #[dialect("builtin", ops(Module, UnrealizedCast))]
-pub struct Builtin;
+pub struct BuiltinDialect;
 
 /// Holds functions, globals and other modules, in one block that needs no terminator.
 #[op(

@@ -1,5 +1,6 @@
 //! The context: what all the IR of one compiler shares.
 
+use std::any::Any;
 use std::io::Write;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
@@ -7,7 +8,7 @@ use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 use foldhash::HashMap;
 
 use crate::attached::Attached;
-use crate::builtin::Builtin;
+use crate::builtin::BuiltinDialect;
 use crate::intern::Interner;
 use crate::source::SourceMap;
 use crate::{AttributeKind, Dialect, DialectDefinition, Op, OpDefinition, OpKind, TypeKind};
@@ -57,7 +58,7 @@ impl Context {
         }));
         crate::types::intern_well_known(&context);
         crate::attributes::intern_well_known(&context);
-        context.with::<Builtin>()
+        context.with::<BuiltinDialect>()
     }
 
     /// Makes a dialect known to the parser and its passes known to pipelines. Registering twice is harmless.
@@ -74,14 +75,25 @@ impl Context {
         self
     }
 
-    /// The registered dialects, in the order of registration.
+    /// The registered dialects, in the order of registration. One with no op, type or attribute only holds passes, and
+    /// is left out.
     pub fn dialects(&self) -> impl Iterator<Item = &'static DialectDefinition> {
+        self.registered().filter(|it| it.ops().next().is_some() || !it.types.is_empty() || !it.attributes.is_empty())
+    }
+
+    /// The passes and other extensions of type `T` that have been registered, in that order.
+    #[doc(hidden)]
+    pub fn extensions<T: Any>(&self) -> impl Iterator<Item = &'static T> {
+        self.registered().flat_map(|dialect| dialect.extensions())
+    }
+
+    fn registered(&self) -> impl Iterator<Item = &'static DialectDefinition> {
         self.0.dialects.iter().map(|(_, dialect)| dialect.definition)
     }
 
     /// The registered dialect of that name.
     pub fn dialect(&self, name: &str) -> Option<&'static DialectDefinition> {
-        self.dialects().find(|dialect| dialect.name() == name)
+        self.registered().find(|dialect| dialect.name() == name)
     }
 
     /// The registered op of that full name, such as `arith.addi`.
@@ -95,8 +107,15 @@ impl Context {
     /// Gives the op `O` an interface that its definition lacks, typically one from another crate. As with
     /// [`register`](Self::register), doing so again changes nothing.
     ///
-    /// ```ignore
-    /// context.attach::<arith::AddI, dyn Cost>(|op| Box::new(op));
+    /// ```
+    /// # use stratir_ir::{Context, Ir, builtin::Module};
+    /// trait Cost {}
+    /// impl Cost for Module {}
+    ///
+    /// let context = Context::new();
+    /// context.attach::<Module, dyn Cost>(|op| Box::new(op));
+    /// let ir = Ir::new(&context);
+    /// assert!(ir.root().interface::<dyn Cost>(&ir).is_some());
     /// ```
     pub fn attach<O: OpKind, I: ?Sized + 'static>(&self, view: fn(O) -> Box<I>) {
         let view: Box<dyn Fn(Op) -> Box<I> + Send + Sync> = Box::new(move |op| view(O::wrap(op)));

@@ -195,8 +195,12 @@ impl std::error::Error for Diagnostic {}
 
 /// Returns an error about an op unless a condition holds. The message follows the op's name, so it starts with a verb.
 ///
-/// ```ignore
+/// ```
+/// # use stratir_ir::prelude::*;
+/// # fn verify(op: Op, ir: &Ir, indices: &[Value], rank: usize) -> Result<()> {
 /// ensure!(indices.len() == rank, op, ir, "needs {rank} indices, but has {}", indices.len());
+/// # Ok(())
+/// # }
 /// ```
 ///
 /// The verifier of a type or an attribute has no op to name, and gives the whole message:

@@ -21,11 +21,19 @@ pub enum EffectKind {
 
 /// An effect on the memory behind a value, or on any memory if there is no value.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[non_exhaustive]
 pub struct Effect {
     /// What is done.
     pub kind: EffectKind,
     /// The memory that it is done to.
     pub on: Option<Value>,
+}
+
+impl Effect {
+    /// An effect on the memory behind a value, or with `None` on any.
+    pub fn new(kind: EffectKind, on: impl Into<Option<Value>>) -> Self {
+        Self { kind, on: on.into() }
+    }
 }
 
 /// A short list of effects.

@@ -7,6 +7,7 @@ use crate::{Attribute, Edit, Ir, Op, TypeKind, Value};
 
 /// What an op folds to.
 #[derive(Clone, PartialEq, Eq, Debug)]
+#[non_exhaustive]
 pub enum Folded {
     /// A value that exists already, for the one result.
     Value(Value),
@@ -101,6 +102,7 @@ impl Op {
     }
 
     /// [`fold`](Self::fold), taking some values to be the given constants.
+    #[doc(hidden)]
     pub fn fold_assuming(self, ir: &mut Ir, assumed: &[(Value, Attribute)]) -> Option<Folded> {
         let hook = self.definition(ir).hooks.fold;
         let folded = hook.and_then(|fold| fold(self, &mut Folder { ir, assumed }));

@@ -3,6 +3,7 @@
 //! | in `Property<…>` | attribute | accessor gives |
 //! | --- | --- | --- |
 //! | `i64`, `i32`, `i8`, [`IndexValue`] | an integer of that type | the number |
+//! | `f32`, `f64` | a float of that type, shown with it | the number |
 //! | `bool` | `true` or `false` | `bool` |
 //! | [`Flag`] | `unit`, or absent | `bool` |
 //! | `Name`, [`SymbolName`] | a string, shown as `"text"` or `@text` | [`Name`] |
@@ -17,6 +18,7 @@
 use std::marker::PhantomData;
 
 use crate::affine::{AffineMap, IntegerSet};
+use crate::number::ApFloat;
 use crate::text::{Parser, Printer};
 use crate::{Attribute, AttributeKind, Constraint, Context, Dictionary, Name, Result, Type};
 
@@ -105,6 +107,10 @@ fn integer(context: &Context, attribute: Attribute, ty: Type) -> Option<i64> {
     attribute.as_i64(context).filter(|_| attribute.ty(context) == Some(ty))
 }
 
+fn float(context: &Context, attribute: Attribute, ty: Type) -> Option<f64> {
+    attribute.as_float(context).filter(|_| attribute.ty(context) == Some(ty)).map(ApFloat::to_f64)
+}
+
 /// Takes the bit pattern of a literal that is too large for a signed `T`, as an attribute would.
 fn literal(parser: &mut Parser, ty: Type) -> Result<i64> {
     Ok(parser.integer_of(ty)?.to_i64().unwrap_or_default())
@@ -125,6 +131,9 @@ kinds! { context attribute value;
     i8 => i8, "an i8", integer(context, attribute, Type::I8).map(|value| value as i8),
         Attribute::integer(context, Type::I8, value.into()),
         |parser| Ok(literal(parser, Type::I8)? as i8), |printer, value| printer.put(value);
+    f32 => f32, "an `f32`", float(context, attribute, Type::F32).map(|value| value as f32),
+        Attribute::float(context, Type::F32, value.into());
+    f64 => f64, "an `f64`", float(context, attribute, Type::F64), Attribute::float(context, Type::F64, value);
     IndexValue => i64, "an index", integer(context, attribute, Type::INDEX), Attribute::integer(context, Type::INDEX, value),
         |parser| literal(parser, Type::INDEX), |printer, value| printer.put(value);
     Name => Name, "a string", attribute.as_name(context), value.attribute(),

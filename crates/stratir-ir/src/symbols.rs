@@ -97,6 +97,7 @@ impl SymbolTables {
 
     /// The `O` directly inside `holder` whose `property` is `value`, for references that go on into a symbol, as to a
     /// label in a function. `holder` is searched once, so ops that are added later are not found.
+    #[doc(hidden)]
     pub fn marked<O: OpKind>(&mut self, ir: &Ir, holder: Op, property: &'static str, value: Attribute) -> Option<O> {
         let marks = self.marks.entry((holder, TypeId::of::<O>(), property)).or_insert_with(|| {
             let ops = holder.regions(ir).into_iter().flat_map(|region| region.ops(ir)).filter(|op| op.is::<O>(ir));

@@ -65,6 +65,7 @@ impl TraitInfo {
     /// Adds a check that looks beyond the op, and keeps what it learns for the next op so as not to look twice.
     ///
     /// It runs after the op's own verifier. Other ops may not have been checked yet.
+    #[doc(hidden)]
     pub const fn verified_with_findings(mut self, check: SharingCheck) -> Self {
         self.verify_sharing = Some(check);
         self
@@ -177,19 +178,24 @@ impl<P: OpKinds> Trait for HasParent<P> {
 }
 
 /// One kind of op, or a tuple of kinds.
-pub trait OpKinds: 'static {
-    #[doc(hidden)]
-    const DEFINITIONS: &'static [fn() -> &'static OpDefinition];
+pub trait OpKinds: sealed::Definitions + 'static {}
+
+impl<P: sealed::Definitions + 'static> OpKinds for P {}
+
+mod sealed {
+    pub trait Definitions {
+        const DEFINITIONS: &'static [fn() -> &'static crate::OpDefinition];
+    }
 }
 
-impl<O: OpKind> OpKinds for O {
+impl<O: OpKind> sealed::Definitions for O {
     const DEFINITIONS: &'static [fn() -> &'static OpDefinition] = &[O::definition];
 }
 
 macro_rules! tuples {
     () => {};
     ($first:ident $($rest:ident)*) => {
-        impl<$first: OpKind, $($rest: OpKind),*> OpKinds for ($first, $($rest),*) {
+        impl<$first: OpKind, $($rest: OpKind),*> sealed::Definitions for ($first, $($rest),*) {
             const DEFINITIONS: &'static [fn() -> &'static OpDefinition] = &[$first::definition, $($rest::definition),*];
         }
         tuples!($($rest)*);

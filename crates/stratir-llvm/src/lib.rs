@@ -11,7 +11,7 @@ pub mod lower;
 
 /// Registers the LLVM dialect, and with it `dlti` and the lowerings.
 pub fn register(context: &stratir_ir::Context) {
-    context.register::<dialect::Llvm>();
-    context.register::<dlti::Dlti>();
+    context.register::<dialect::LlvmDialect>();
+    context.register::<dlti::DltiDialect>();
     context.register::<lower::Lowerings>();
 }

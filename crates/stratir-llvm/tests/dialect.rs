@@ -2,6 +2,7 @@
 
 use stratir_ir::prelude::*;
 use stratir_llvm::dialect::*;
+use stratir_llvm::dlti::Layout;
 use stratir_llvm::export::to_llvm_ir;
 
 fn context() -> Context {
@@ -147,7 +148,7 @@ fn a_data_layout_comes_from_the_ops_around() -> Result<()> {
         module attributes {dlti.dl_spec = #dlti.dl_spec<index = 16, i32 = dense<[16, 64]> : vector<2xi64>>} {}
     }"#;
     let ir = Ir::parse(&context, "nested.mlir", text)?;
-    let target = stratir_llvm::dlti::DataLayout::at(ir.body().ops(&ir).next().unwrap(), &ir);
+    let target = stratir_llvm::dlti::DataLayout::at(&ir, ir.body().ops(&ir).next().unwrap());
     assert!(target.is_big_endian());
     assert_eq!((target.index_width(), target.offset_width(1), target.offset_width(2)), (16, 8, 32));
     assert_eq!((target.alloca_address_space(), target.global_address_space()), (5, 0));

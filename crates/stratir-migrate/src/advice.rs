@@ -16,6 +16,7 @@ use crate::renamed_op;
 /// assert!(error.to_string().contains("`arith.constant`"));
 /// # Ok::<(), stratir_ir::Diagnostic>(())
 /// ```
+#[doc(hidden)]
 pub fn explain_syntax(context: &Context, source: &Source, error: Diagnostic) -> Diagnostic {
     let (message, location) = (error.message(), error.location());
     let name = quoted(message).next().unwrap_or_default();
@@ -37,6 +38,7 @@ pub fn explain_syntax(context: &Context, source: &Source, error: Diagnostic) -> 
 }
 
 /// Adds today's spelling to an error about a pass, a pass option or the op of a pipeline, if that is an old one.
+#[doc(hidden)]
 pub fn explain_pass(context: &Context, error: Diagnostic) -> Diagnostic {
     let message = error.message();
     let name = quoted(message).next().unwrap_or_default();
@@ -65,6 +67,7 @@ pub fn explain_pass(context: &Context, error: Diagnostic) -> Diagnostic {
 /// A pipeline with blanks for each `use-opaque-pointers=1` on a conversion pass, since all pointers are opaque now.
 ///
 /// `use-opaque-pointers=0` is an error.
+#[doc(hidden)]
 pub fn without_pointer_options(pipeline: &str) -> Result<String> {
     let mut text = pipeline.to_owned();
     for (range, is_opaque) in opaque_pointer_settings(pipeline) {

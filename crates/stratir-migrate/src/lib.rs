@@ -19,10 +19,10 @@ use stratir_ir::{Context, Diagnostic, Source};
 
 use self::file::File;
 use self::outline::Outline;
+use self::renames::renamed_op;
 use self::tokens::Tokens;
 
 pub use advice::{explain_pass, explain_syntax, without_pointer_options};
-pub use renames::renamed_op;
 
 /// The text of `source` as MLIR 22, or an error for each place that cannot be migrated. Current text comes back as
 /// it is.

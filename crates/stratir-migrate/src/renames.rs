@@ -98,7 +98,7 @@ pub(crate) fn removed_op(name: &str) -> Option<&'static str> {
 /// assert_eq!(stratir_migrate::renamed_op("std.addf").unwrap(), "arith.addf");
 /// assert_eq!(stratir_migrate::renamed_op("arith.addf"), None);
 /// ```
-pub fn renamed_op(old: &str) -> Option<String> {
+pub(crate) fn renamed_op(old: &str) -> Option<String> {
     let find = |table: &[(&str, &str)], name| table.iter().find(|row| row.0 == name).map(|row| row.1.to_owned());
     let bare = old.strip_prefix("std.").unwrap_or(old);
     if bare.contains('.') {

@@ -18,13 +18,13 @@ pub(crate) const MOST_ELEMENTS: i64 = 1 << 48;
 /// Operators whose results are unused are erased. A function that nothing calls gets the types that it returns.
 #[pass("onnx-infer-shapes")]
 #[non_exhaustive]
-pub struct InferShapes {
+pub struct OnnxInferShapes {
     /// Also replaces small results that are constant by `onnx.Constant`, as shapes that a model computes need.
     #[default(true)]
     pub fold: bool,
 }
 
-impl Pass for InferShapes {
+impl Pass for OnnxInferShapes {
     fn run(&self, root: Op, ir: &mut Ir) -> Result<()> {
         let ops = root.descendants(ir);
         let has_calls = ops.iter().any(|op| op.interface::<dyn Call>(ir).is_some());
@@ -99,7 +99,7 @@ fn fold(op: Op, operator: &dyn Operator, ir: &mut Ir) -> Result<()> {
             let mut made: Vec<Op> = made.take_while(|&it| Some(it) != before).collect();
             made.reverse();
             let constants = evaluate::evaluate(ir, &made, &values);
-            ir.erase(&made, &[])?;
+            op.erase_made_since(ir, before)?;
             constants
         }
         None => None,

@@ -18,11 +18,11 @@ use stratir::{Recipe, Tuning};
 use stratir_ir::LocationKind;
 
 pub use self::import::{import, import_bytes};
-pub use self::infer::InferShapes;
+pub use self::infer::OnnxInferShapes;
 pub use self::lower::ConvertOnnxToLinalg;
 pub use self::operator::Operator;
 pub use self::operators::*;
-pub use self::rewrites::Simplify;
+pub use self::rewrites::OnnxSimplify;
 pub use self::specialize::{Sample, specialize};
 
 /// The operators of ONNX, each with the signature that its newest version has.
@@ -35,15 +35,16 @@ pub use self::specialize::{Sample, specialize};
         ..operators::normalization::TABLE,
         ..operators::products::TABLE,
         ..operators::reductions::TABLE,
+        ..operators::selection::TABLE,
         ..operators::shapes::TABLE,
         ..operators::windows::TABLE
     ),
-    passes(InferShapes, Simplify, ConvertOnnxToLinalg),
+    passes(OnnxInferShapes, OnnxSimplify, ConvertOnnxToLinalg),
     extensions(Recipe::new(&["onnx"], &["linalg", "tensor", "arith", "math", "math.erf"], is_operator, recipe)),
     constant = constant,
     inlinable
 )]
-pub struct Onnx;
+pub struct OnnxDialect;
 
 fn constant(builder: &mut Builder, value: Attribute, ty: Type) -> Option<Value> {
     (value.is_elements(builder) && value.ty(builder) == Some(ty)).then(|| Constant::build(builder, value))
@@ -55,11 +56,11 @@ fn is_operator(op: Op, ir: &Ir) -> bool {
 }
 
 fn recipe(pipeline: &mut Pipeline, tuning: &Tuning) {
-    pipeline.add(InferShapes::default());
+    pipeline.add(OnnxInferShapes::default());
     if tuning.level > 0 {
-        pipeline.add(Simplify);
+        pipeline.add(OnnxSimplify::default());
     }
-    pipeline.add(ConvertOnnxToLinalg);
+    pipeline.add(ConvertOnnxToLinalg::default());
 }
 
 /// The name of the node or initialiser that an op was imported from.
@@ -76,5 +77,5 @@ pub fn node_name(ir: &Ir, op: impl Into<Op>) -> Option<&str> {
 pub fn register(context: &Context) {
     stratir_dialects::register(context);
     stratir_tensor::register(context);
-    context.register::<Onnx>();
+    context.register::<OnnxDialect>();
 }

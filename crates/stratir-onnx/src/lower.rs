@@ -12,7 +12,8 @@ use crate::operator::{Operator, cast, signless_type};
 ///
 /// Unsigned integers become signless, and a function's result that was unsigned gets the attribute `stratir.unsigned`.
 #[pass("convert-onnx-to-linalg")]
-pub struct ConvertOnnxToLinalg;
+#[non_exhaustive]
+pub struct ConvertOnnxToLinalg {}
 
 impl Pass for ConvertOnnxToLinalg {
     fn run(&self, root: Op, ir: &mut Ir) -> Result<()> {
@@ -33,7 +34,7 @@ impl Pass for ConvertOnnxToLinalg {
             op.replace(ir, &values)?;
         }
         drop_signs(root, ir)?;
-        ReconcileUnrealizedCasts.run(root, ir)
+        ReconcileUnrealizedCasts::default().run(root, ir)
     }
 }
 

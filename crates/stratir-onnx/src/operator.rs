@@ -70,7 +70,7 @@ pub fn integers(ir: &Ir, tensor: Value) -> Option<Vec<i64>> {
 }
 
 /// The dimension that `axis` means, counting from the end if it is negative.
-pub fn axis(op: Op, ir: &Ir, axis: i64, rank: usize) -> Result<usize> {
+pub fn axis(ir: &Ir, op: Op, axis: i64, rank: usize) -> Result<usize> {
     let from_start = usize::try_from(if axis < 0 { axis + rank as i64 } else { axis }).ok();
     from_start
         .filter(|&it| it < rank)
@@ -78,7 +78,7 @@ pub fn axis(op: Op, ir: &Ir, axis: i64, rank: usize) -> Result<usize> {
 }
 
 /// The shape that these broadcast to, by NumPy's rules.
-pub fn broadcast(op: Op, ir: &Ir, shapes: &[&[i64]]) -> Result<Vec<i64>> {
+pub fn broadcast(ir: &Ir, op: Op, shapes: &[&[i64]]) -> Result<Vec<i64>> {
     let mut all = vec![1; shapes.iter().map(|shape| shape.len()).max().unwrap_or(0)];
     for shape in shapes {
         for (common, &size) in all.iter_mut().rev().zip(shape.iter().rev()) {
@@ -147,24 +147,4 @@ pub fn map(b: &mut Builder, inputs: &[Value], ty: Type, body: impl FnOnce(&mut B
     let iterators = vec![IteratorType::Parallel; to.len()];
     let body = |b: &mut Builder, elements: &[Value]| [body(b, &elements[..inputs.len()])];
     Op::result(*Generic::with_body(b, &inputs, &[output], maps, iterators, body), b, 0)
-}
-
-/// The kind of an operator's float attribute, as in `Property<Float>`: an `f32`.
-#[derive(Clone, Copy, Debug)]
-pub struct Float;
-
-impl stratir_ir::PropertyKind for Float {
-    type Value = f32;
-
-    fn decode(context: &Context, attribute: Attribute) -> Option<f32> {
-        attribute.as_float(context).filter(|_| attribute.ty(context) == Some(Type::F32)).map(|it| it.to_f64() as f32)
-    }
-
-    fn encode(context: &Context, value: f32) -> Attribute {
-        Attribute::float(context, Type::F32, value.into())
-    }
-
-    fn describe() -> String {
-        "an `f32`".to_owned()
-    }
 }

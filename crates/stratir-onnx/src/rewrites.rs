@@ -13,9 +13,10 @@ use crate::{BatchNormalization, Constant, Conv, Identity, Pad};
 ///
 /// The last needs constant `f32` weights, and may change the last bits of a result.
 #[pass("onnx-simplify")]
-pub struct Simplify;
+#[non_exhaustive]
+pub struct OnnxSimplify {}
 
-impl Pass for Simplify {
+impl Pass for OnnxSimplify {
     fn run(&self, op: Op, ir: &mut Ir) -> Result<()> {
         let mut patterns = Patterns::new();
         patterns.add(drop_identity).add(remove_idle_pad).add(fold_pad_into_conv).add(fold_normalization_into_conv);

@@ -7,7 +7,7 @@ use stratir_ir::interfaces::Function;
 use stratir_ir::{DenseElements, Dictionary};
 
 use crate::operator::{Operator, tensor_type};
-use crate::{Constant, InferShapes};
+use crate::{Constant, OnnxInferShapes};
 
 /// The operators whose results follow from the shapes of their operands, whatever the elements are.
 const READ_ONLY_SHAPES: [&str; 2] = ["onnx.Shape", "onnx.Size"];
@@ -83,7 +83,7 @@ pub fn specialize(ir: &mut Ir, function: &str, samples: &[Sample]) -> Result<Vec
     let attributes = Attribute::array(ir, kept.into_iter().map(|input| input.attributes.intern(ir)));
     function.set_attribute(ir, "arg_attrs", attributes);
 
-    InferShapes::default().run(ir.root(), ir)?;
+    OnnxInferShapes::default().run(ir.root(), ir)?;
     ir.free_unused_constants();
     ir.verify()?;
     Ok(fixed.into_iter().map(|input| input.name).collect())

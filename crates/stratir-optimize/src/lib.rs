@@ -12,9 +12,10 @@ pub mod slots;
 
 use stratir::prelude::*;
 
-/// Holds the optimiser's passes, which the dialects that they work on know nothing of.
+/// Holds the optimiser's passes, which the dialects that they work on know nothing of. The dash keeps the name from
+/// clashing with that of a user's dialect.
 #[dialect(
-    "optimizer",
+    "optimizer-passes",
     passes(
         affine::AffineLoopFusion,
         affine::AffineLoopInvariantCodeMotion,
@@ -22,7 +23,7 @@ use stratir::prelude::*;
         affine::AffineLoopTile,
         affine::AffineLoopUnroll,
         affine::AffineParallelize,
-        affine::AffineScalarReplacement,
+        affine::AffineScalrep,
         affine::AffineSimplifyStructures,
         alias::AffineFoldMemRefAliasOps,
         alias::FoldMemRefAliasOps,

@@ -8,13 +8,13 @@ pub mod complex;
 pub mod linalg;
 mod recipe;
 pub mod tensor;
-pub mod tune;
+mod tune;
 
 /// Registers every dialect of this crate.
 pub fn register(context: &stratir_ir::Context) {
-    context.register::<bufferization::Bufferization>();
-    context.register::<complex::Complex>();
-    context.register::<linalg::Linalg>();
-    context.register::<tensor::Tensor>();
+    context.register::<bufferization::BufferizationDialect>();
+    context.register::<complex::ComplexDialect>();
+    context.register::<linalg::LinalgDialect>();
+    context.register::<tensor::TensorDialect>();
     bufferization::attach_control_flow(context);
 }

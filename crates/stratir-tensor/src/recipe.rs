@@ -7,7 +7,7 @@ use stratir_llvm::lower::ConvertScfParallelToThreads;
 
 use crate::bufferization::{self, Bufferizable, LayoutChoice};
 use crate::linalg::{self, Structured};
-use crate::tune::{TileContractions, Vectorize};
+use crate::tune::{LinalgTileContractions, LinalgVectorize};
 
 pub(crate) const RECIPE: Recipe = Recipe::new(
     &["tensor", "linalg", "bufferization"],
@@ -46,31 +46,33 @@ fn wants(op: Op, ir: &Ir) -> bool {
 }
 
 fn add(pipeline: &mut Pipeline, &Tuning { level, threads, vector_bits, vector_registers, cache_bytes, .. }: &Tuning) {
-    pipeline.add(bufferization::LowerAffineWithTensors);
-    pipeline.add(linalg::ConvertElementwiseToLinalg).add(linalg::Decompose);
+    pipeline.add(bufferization::LowerAffineWithTensors::default());
+    pipeline.add(linalg::ConvertElementwiseToLinalg::default()).add(linalg::LinalgDecompose::default());
     if level > 0 {
-        pipeline.add(Cse).add(linalg::FuseElementwiseOps { profitable: true });
+        pipeline.add(Cse::default()).add(linalg::LinalgFuseElementwiseOps { profitable: true });
     }
     let mut bufferize = bufferization::OneShotBufferize::default();
     (bufferize.bufferize_function_boundaries, bufferize.allow_return_allocs_from_loops) = (true, true);
     bufferize.function_boundary_type_conversion = LayoutChoice::Identity;
     pipeline.add(bufferization::MarkManualDeallocation::default()).add(bufferize);
     if level > 0 {
-        pipeline.add(Cse).add(Canonicalize::default());
+        pipeline.add(Cse::default()).add(Canonicalize::default());
     }
     pipeline.add(bufferization::DropEquivalentBufferResults::default());
     pipeline.add(bufferization::BufferDeallocationPipeline::default());
     pipeline.add(bufferization::ConvertBufferizationToMemRef::default());
     if level > 0 {
-        pipeline.add(linalg::ConvertStridedCopiesToLinalg);
-        pipeline.add(TileContractions { vector_bits, vector_registers, cache_bytes, threads });
-        pipeline.add(Vectorize { vector_bits, threads });
+        pipeline.add(linalg::ConvertStridedCopiesToLinalg::default());
+        pipeline.add(LinalgTileContractions { vector_bits, vector_registers, cache_bytes, threads });
+        pipeline.add(LinalgVectorize { vector_bits, threads });
     }
-    pipeline.add(linalg::ConvertLinalgToLoops);
+    pipeline.add(linalg::ConvertLinalgToLoops::default());
     if level > 0 {
-        pipeline.add(Cse);
+        pipeline.add(Cse::default());
     }
     if level > 0 && threads > 1 {
-        pipeline.add(ConvertScfParallelToThreads::new(threads));
+        let mut to_threads = ConvertScfParallelToThreads::default();
+        to_threads.threads = threads;
+        pipeline.add(to_threads);
     }
 }

@@ -38,11 +38,15 @@ impl Patterns {
     ///
     /// Constants are merged, and gather at the start of their function. Says whether anything changed.
     pub fn apply_greedily(&self, ir: &mut Ir, root: impl Into<Op>) -> Result<bool> {
-        self.apply_greedily_with(ir, root.into(), &GreedyOptions::default())
+        self.apply_greedily_with(ir, root, &GreedyOptions::default())
     }
 
     /// [`apply_greedily`](Self::apply_greedily) with other options.
-    pub fn apply_greedily_with(&self, ir: &mut Ir, root: Op, options: &GreedyOptions) -> Result<bool> {
+    pub fn apply_greedily_with(&self, ir: &mut Ir, root: impl Into<Op>, options: &GreedyOptions) -> Result<bool> {
+        self.drive(ir, root.into(), options)
+    }
+
+    fn drive(&self, ir: &mut Ir, root: Op, options: &GreedyOptions) -> Result<bool> {
         let (stack, queued, changes) = Default::default();
         let mut driver =
             Driver { rewriter: Rewriter::new(ir, root), patterns: self, options, root, stack, queued, changes };

@@ -16,11 +16,16 @@ pub type Rewrite = Option<()>;
 /// Makes, replaces and erases ops for a pattern. It dereferences to the [`Ir`], and is a [`Build`]er whose
 /// cursor starts just before the matched op, with its location.
 ///
-/// ```ignore
+/// ```
+/// # extern crate stratir_transform as stratir;
+/// # use stratir::prelude::*;
+/// # #[op("toy.transpose")]
+/// # struct Transpose { input: Operand<AnyTensor>, output: Output<AnyTensor> }
 /// fn cancel_transposes(outer: Transpose, rewriter: &mut Rewriter) -> Rewrite {
 ///     let inner: Transpose = outer.input(rewriter).defined_by(rewriter)?;
 ///     rewriter.replace(outer, [inner.input(rewriter)])
 /// }
+/// # fn main() {}
 /// ```
 pub struct Rewriter<'a> {
     pub(crate) ir: &'a mut Ir,
@@ -182,9 +187,8 @@ impl<'a> Rewriter<'a> {
             self.trace(op.definition(self), op.location(self), "folded");
             return self.replace_op(op, &values);
         }
-        while let Some(unneeded) = op.previous(self).filter(|&made| Some(made) != before) {
-            self.erase(unneeded)?;
-        }
+        let outcome = op.erase_made_since(self.ir, before);
+        self.check(outcome)?;
         None
     }
 }

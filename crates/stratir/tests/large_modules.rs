@@ -114,8 +114,11 @@ fn extractions_from_a_long_chain_of_insertions_fold() {
     }
     let mut ir = Ir::parse(&stratir::context(), "chain.mlir", text + "llvm.return\n}").unwrap();
     Pipeline::parse(&ir, "builtin.module(canonicalize)").unwrap().run(&mut ir).unwrap();
-    let stored =
-        ir.root().find_all::<stratir::llvm::Store>(&ir).into_iter().map(|it| it.operand(&ir, 0).constant_i64(&ir));
+    let stored = ir
+        .root()
+        .find_all::<stratir::dialects::llvm::Store>(&ir)
+        .into_iter()
+        .map(|it| it.operand(&ir, 0).constant_i64(&ir));
     assert_eq!(stored.collect::<Vec<_>>(), [Some(0), Some(7), Some(299), None]);
     assert!(ir.to_string().contains("llvm.extractvalue %arg0[300]") && !ir.to_string().contains("insertvalue"));
 }

@@ -35,7 +35,7 @@ fn a_replaced_weight_is_freed_unless_another_op_shares_it() -> Result<()> {
     let old = weights(ir);
     assert_eq!(read(ir, &old), [Some(1.0), Some(3.0), Some(3.0)]);
 
-    Pipeline::new().add(onnx::Simplify).run(ir)?;
+    Pipeline::new().add(onnx::OnnxSimplify::default()).run(ir)?;
     assert_eq!(read(ir, &weights(ir)), [Some(2.0), Some(6.0), Some(3.0)]);
     assert_eq!(read(ir, &old), [None, Some(3.0), Some(3.0)]);
     Ok(())

@@ -6,8 +6,8 @@
 //! ```
 
 use stratir::Parameter;
+use stratir::dialects::llvm;
 use stratir::interfaces::Function;
-use stratir::llvm::dialect as llvm;
 use stratir::llvm::lower::{LlvmOptions, ToLlvm, call_external};
 use stratir::prelude::*;
 

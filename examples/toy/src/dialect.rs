@@ -1,7 +1,7 @@
 //! The Toy dialect: its types and ops, with their syntax, checks and simplifications.
 
+use stratir::dialects::llvm;
 use stratir::interfaces::{Call, Callee, Function};
-use stratir::llvm::dialect as llvm;
 use stratir::passes::InlineCast;
 use stratir::prelude::*;
 use stratir::text::function;

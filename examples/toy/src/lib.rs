@@ -57,11 +57,11 @@ pub fn lower(ir: &mut Ir, stage: Stage, optimise: bool) -> Result<()> {
     if optimise || stage >= Stage::Affine {
         pipeline.add(Inline::default());
         pipeline.nest::<dialect::Func>().add(InferShapes);
-        pipeline.add(Canonicalize::default()).add(Cse);
+        pipeline.add(Canonicalize::default()).add(Cse::default());
     }
     if stage >= Stage::Affine {
         pipeline.add(ConvertPointers).add(LowerToAffine { fuse: optimise });
-        pipeline.add(Canonicalize::default()).add(Cse);
+        pipeline.add(Canonicalize::default()).add(Cse::default());
     }
     pipeline.run(ir)?;
     if stage == Stage::Llvm {

@@ -194,9 +194,13 @@ impl Apply {
     /// Constant operands, and the applies that make other operands, become part of the map. An expression that
     /// is not affine in the induction variables of the loops around it is computed by `arith` ops instead.
     ///
-    /// ```ignore
+    /// ```
+    /// # use stratir_dialects::affine::Apply;
+    /// # use stratir_ir::{Builder, Value, affine::AffineExpr};
+    /// # fn example(builder: &mut Builder, base: Value, index: Value) {
     /// let [s0, s1, s2] = [0, 1, 2].map(AffineExpr::symbol);
     /// let offset = Apply::folded(builder, s0 + s1 * s2, &[], &[base.into(), index.into(), 4.into()]);
+    /// # }
     /// ```
     ///
     /// # Panics

@@ -20,9 +20,10 @@ use crate::scf;
     consumes("affine.delinearize_index", "affine.linearize_index"),
     produces("arith", "affine.apply")
 )]
-pub struct ExpandIndexOps;
+#[non_exhaustive]
+pub struct AffineExpandIndexOps {}
 
-impl Pass for ExpandIndexOps {
+impl Pass for AffineExpandIndexOps {
     fn run(&self, op: Op, ir: &mut Ir) -> Result<()> {
         Patterns::new().add(expand_delinearize).add(expand_linearize).apply_greedily(ir, op).map(drop)
     }

@@ -18,7 +18,8 @@ use crate::{memref, scf, ub, vector};
 
 /// Lowers all affine ops: loops and conditions to `scf`, accesses to `memref` and `vector`, and maps to `arith`.
 #[pass("lower-affine", consumes("affine"), produces("arith", "memref", "scf", "ub", "vector"))]
-pub struct LowerAffine;
+#[non_exhaustive]
+pub struct LowerAffine {}
 
 /// Each in-place fold makes an op simpler, and a few reach its simplest form.
 const MAX_FOLDS: usize = 8;

@@ -22,7 +22,7 @@ mod verify;
 
 use stratir::prelude::*;
 
-pub use self::expand_index_ops::ExpandIndexOps;
+pub use self::expand_index_ops::AffineExpandIndexOps;
 pub use self::lower::LowerAffine;
 pub use self::ops::*;
 
@@ -33,11 +33,11 @@ pub use self::ops::*;
         Apply, Min, Max, For, Parallel, If, Yield, Load, Store, VectorLoad, VectorStore, Prefetch, DmaStart, DmaWait,
         DelinearizeIndex, LinearizeIndex
     ),
-    passes(LowerAffine, ExpandIndexOps),
+    passes(LowerAffine, AffineExpandIndexOps),
     constant = constant,
     inlinable
 )]
-pub struct Affine;
+pub struct AffineDialect;
 
 fn constant(builder: &mut Builder, value: Attribute, ty: Type) -> Option<Value> {
     builder.constant_of("arith", value, ty)

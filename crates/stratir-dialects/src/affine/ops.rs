@@ -189,6 +189,7 @@ pub struct Parallel {
 }
 
 /// The property kind for how many results of a map each group has, stored as dense `i32` elements.
+#[doc(hidden)]
 pub struct GroupSizes;
 
 impl GroupSizes {
@@ -422,7 +423,7 @@ impl MemoryEffects for DmaStart {
     fn effects(&self, ir: &Ir) -> Option<Effects> {
         let kinds = [EffectKind::Read, EffectKind::Write, EffectKind::Write];
         let sites = sites::of(**self, ir);
-        Some(kinds.into_iter().zip(sites).map(|(kind, site)| Effect { kind, on: Some(site.memref(ir)) }).collect())
+        Some(kinds.into_iter().zip(sites).map(|(kind, site)| Effect::new(kind, site.memref(ir))).collect())
     }
 }
 
@@ -516,6 +517,7 @@ macro_rules! bases {
 bases!(DelinearizeIndex LinearizeIndex);
 
 /// The property kind for a flag that the generic form always shows: as `unit` when set, and as `false` when not.
+#[doc(hidden)]
 pub struct UnitOrFalse;
 
 impl PropertyKind for UnitOrFalse {

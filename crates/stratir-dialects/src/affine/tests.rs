@@ -52,7 +52,7 @@ fn canonicalize(ir: &mut Ir) {
 }
 
 fn lower(ir: &mut Ir) {
-    LowerAffine.run(ir.root(), ir).unwrap();
+    LowerAffine::default().run(ir.root(), ir).unwrap();
     ir.verify().unwrap();
 }
 

@@ -25,7 +25,7 @@ pub use self::reduction::AtomicRmwKind;
     constant = constant,
     inlinable
 )]
-pub struct Arith;
+pub struct ArithDialect;
 
 pub(crate) fn constant(builder: &mut Builder, value: Attribute, ty: Type) -> Option<Value> {
     if crate::ub::is_poison(builder, value) {

@@ -7,6 +7,7 @@ use super::ops::*;
 
 /// How an atomic update or a reduction combines the old value with a new one.
 #[enumeration]
+#[non_exhaustive]
 pub enum AtomicRmwKind {
     #[keyword("addf")]
     AddF,
@@ -49,7 +50,7 @@ impl AtomicRmwKind {
     }
 
     /// Whether it works on integers alone.
-    pub fn is_integer(self) -> bool {
+    pub(crate) fn is_integer(self) -> bool {
         !self.is_float() && self != Self::Assign
     }
 
@@ -89,7 +90,7 @@ macro_rules! combiners {
     ($($kind:ident $op:ident),*) => {
         impl AtomicRmwKind {
             /// The kind that [`combine`](Self::combine) makes such an op for.
-            pub fn of(op: Op, ir: &Ir) -> Option<Self> {
+            pub fn of(ir: &Ir, op: Op) -> Option<Self> {
                 [$((Self::$kind, $op::definition())),*].into_iter().find(|it| it.1 == op.definition(ir)).map(|it| it.0)
             }
 

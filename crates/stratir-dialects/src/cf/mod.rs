@@ -15,4 +15,4 @@ pub use self::verify::branch_weights as verify_branch_weights;
 
 /// Branches between the blocks of a region.
 #[dialect("cf", ops(Assert, Br, CondBr, Switch), inlinable)]
-pub struct ControlFlow;
+pub struct CfDialect;

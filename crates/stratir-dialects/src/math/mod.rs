@@ -20,7 +20,7 @@ pub use self::to_libm::ConvertMathToLibm;
     constant = constant,
     inlinable
 )]
-pub struct Math;
+pub struct MathDialect;
 
 fn constant(builder: &mut Builder, value: Attribute, ty: Type) -> Option<Value> {
     builder.constant_of("arith", value, ty)

@@ -13,6 +13,7 @@ use super::{CountLeadingZeros, FPowI, IPowI};
     consumes("math.ipowi", "math.fpowi"),
     produces("func", "arith", "cf", "vector")
 )]
+#[non_exhaustive]
 pub struct ConvertMathToFuncs {
     /// Leaves `math.fpowi` alone if its exponent has fewer bits than this.
     #[default(1)]

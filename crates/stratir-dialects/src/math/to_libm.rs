@@ -16,6 +16,7 @@ use crate::func::Func;
     consumes("math.acosh", "math.asinh", "math.atanh", "math.cbrt", "math.erf", "math.erfc", "math.expm1", "math.log1p"),
     produces("func", "arith", "vector")
 )]
+#[non_exhaustive]
 pub struct ConvertMathToLibm {
     /// Leaves alone the ops that LLVM has an exact counterpart of, which it can optimise better than a call.
     pub keep_intrinsics: bool,

@@ -8,9 +8,10 @@ use crate::{arith, scf};
 
 /// Turns each `memref.reshape` with a ranked result into loads of its sizes and a `memref.reinterpret_cast`.
 #[pass("memref-expand")]
-pub struct Expand;
+#[non_exhaustive]
+pub struct MemRefExpand {}
 
-impl Pass for Expand {
+impl Pass for MemRefExpand {
     fn run(&self, op: Op, ir: &mut Ir) -> Result<()> {
         Patterns::new().add(reshape).apply_once(ir, op).map(drop)
     }
@@ -49,6 +50,7 @@ fn reshape(op: Reshape, rewriter: &mut Rewriter) -> Rewrite {
     consumes("memref.realloc"),
     produces("arith", "scf.if", "memref.alloc", "memref.subview", "memref.copy", "memref.reinterpret_cast")
 )]
+#[non_exhaustive]
 pub struct ExpandRealloc {
     /// Whether the old buffer is freed once it has been copied.
     #[default(true)]

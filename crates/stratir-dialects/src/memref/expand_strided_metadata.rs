@@ -19,7 +19,8 @@ use crate::{affine, arith};
     consumes("memref.subview", "memref.expand_shape", "memref.collapse_shape"),
     produces("affine.apply", "arith", "memref.extract_strided_metadata", "memref.reinterpret_cast")
 )]
-pub struct ExpandStridedMetadata;
+#[non_exhaustive]
+pub struct ExpandStridedMetadata {}
 
 impl Pass for ExpandStridedMetadata {
     fn run(&self, op: Op, ir: &mut Ir) -> Result<()> {

@@ -4,8 +4,9 @@ use super::layout::{self, kept, ranked};
 use super::reassociation::is_determined;
 use super::{
     Alloc, Alloca, AssumeAlignment, AtomicRmw, Cast, CollapseShape, Dim, ExpandShape, ExtractStridedMetadata,
-    MemorySpaceCast, Mixed, Rank, ReinterpretCast, Store, SubView, Transpose, View,
+    MemorySpaceCast, Mixed, ReinterpretCast, Store, SubView, Transpose, View,
 };
+use crate::shaped::{take_source, unchanged};
 
 /// The ranked memref that `value` is a cast of.
 pub(super) fn before_cast(ir: &Ir, value: Value) -> Option<Value> {
@@ -55,17 +56,6 @@ pub(super) fn copy(op: super::Copy, folder: &mut Folder) -> Option<Folded> {
     replace_operands(*op, folder, 0, before_forgetting)
 }
 
-fn unchanged(op: Op, ir: &Ir) -> Option<Folded> {
-    let source = op.operand(ir, 0);
-    (source.ty(ir) == op.result(ir, 0).ty(ir)).then_some(source.into())
-}
-
-fn take_source(op: Op, folder: &mut Folder, source: Value) -> Option<Folded> {
-    (source != op.operand(folder, 0)).then_some(())?;
-    op.set_operand(folder, 0, source);
-    Some(Folded::InPlace)
-}
-
 pub(super) fn cast(op: Cast, folder: &mut Folder) -> Option<Folded> {
     unchanged(*op, folder).or_else(|| {
         let source = before_cast(folder, op.source(folder))?;
@@ -84,11 +74,6 @@ pub(super) fn memory_space_cast(op: MemorySpaceCast, folder: &mut Folder) -> Opt
 pub(super) fn assume_alignment(op: AssumeAlignment, folder: &mut Folder) -> Option<Folded> {
     let inner: AssumeAlignment = op.memref(folder).defined_by(folder)?;
     (inner.alignment(folder) == op.alignment(folder)).then(|| op.memref(folder).into())
-}
-
-pub(super) fn rank(op: Rank, folder: &mut Folder) -> Option<Folded> {
-    let rank = op.memref(folder).ty(folder).shape(folder)?.len();
-    Some(Attribute::integer(folder, Type::INDEX, rank as i64).into())
 }
 
 /// The sizes that the op which makes a ranked memref was given.

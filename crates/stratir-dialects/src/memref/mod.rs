@@ -17,9 +17,10 @@ mod verify;
 
 use stratir::prelude::*;
 
-pub use self::expand::{Expand, ExpandRealloc};
+pub use self::expand::{ExpandRealloc, MemRefExpand};
 pub use self::expand_strided_metadata::ExpandStridedMetadata;
 pub use self::ops::*;
+#[doc(inline)]
 pub use self::slice::{Mixed, Slice};
 
 /// Buffers: allocation, access and views.
@@ -59,11 +60,11 @@ pub use self::slice::{Mixed, Slice};
         Transpose,
         View
     ),
-    passes(Expand, ExpandRealloc, ExpandStridedMetadata),
+    passes(MemRefExpand, ExpandRealloc, ExpandStridedMetadata),
     constant = constant,
     inlinable
 )]
-pub struct MemRef;
+pub struct MemRefDialect;
 
 fn constant(builder: &mut Builder, value: Attribute, ty: Type) -> Option<Value> {
     builder.constant_of("arith", value, ty)

@@ -34,4 +34,4 @@ pub use self::to_cf::ConvertScfToCf;
     passes(ConvertScfToCf),
     inlinable
 )]
-pub struct Scf;
+pub struct ScfDialect;

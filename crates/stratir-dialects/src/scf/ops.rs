@@ -315,6 +315,7 @@ pub struct InParallel {
 }
 
 /// The interface of the ops that [`InParallel`] may hold.
+#[doc(hidden)]
 pub trait ParallelUpdate {
     /// The shared tensors that the op writes a part of.
     fn destinations(&self, ir: &Ir) -> Values;

@@ -8,7 +8,7 @@ pub use self::ops::*;
 
 /// Values and places whose behaviour is undefined.
 #[dialect("ub", ops(Poison, Unreachable), attributes(PoisonValue), constant = constant, inlinable)]
-pub struct Ub;
+pub struct UbDialect;
 
 fn constant(builder: &mut Builder, value: Attribute, ty: Type) -> Option<Value> {
     is_poison(builder, value).then(|| Poison::build(builder, ty))

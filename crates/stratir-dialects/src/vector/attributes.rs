@@ -4,6 +4,7 @@ use crate::arith::AtomicRmwKind;
 
 /// How a reduction, scan or contraction combines two numbers.
 #[enumeration("vector.kind")]
+#[non_exhaustive]
 pub enum CombiningKind {
     /// The sum.
     Add,
@@ -43,6 +44,7 @@ pub enum CombiningKind {
 
 impl CombiningKind {
     /// The same combination as `arith` names it, if it applies to the elements of `ty`.
+    #[doc(hidden)]
     pub fn for_type(self, context: &Context, ty: Type) -> Option<AtomicRmwKind> {
         let element = ty.scalar(context);
         let is_float = element.is_float(context);

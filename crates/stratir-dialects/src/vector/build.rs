@@ -57,13 +57,7 @@ impl InsertStridedSlice {
     }
 }
 
-impl Broadcast {
-    /// Repeats a scalar or vector to fill a fixed shape.
-    pub fn to_shape(builder: &mut impl Build, source: Value, shape: &[i64]) -> Value {
-        let ty = VectorType::new(shape, source.ty(builder).scalar(builder)).intern(builder);
-        Self::build(builder, ty, source)
-    }
-}
+impl Broadcast {}
 
 impl Transpose {
     /// Makes the vector whose dimension `i` is dimension `permutation[i]` of `vector`.

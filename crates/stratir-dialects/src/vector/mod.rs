@@ -39,4 +39,4 @@ pub use self::transfer::Transfer;
     constant = crate::arith::constant,
     inlinable
 )]
-pub struct Vector;
+pub struct VectorDialect;

@@ -8,12 +8,17 @@ use super::{Broadcast, TransferRead, TransferWrite, Transpose};
 
 /// The place that a transfer reads or writes: a copy of the op's fields, to be changed and built anew.
 ///
-/// ```ignore
+/// ```
+/// # use stratir_dialects::vector::Transfer;
+/// # use stratir_ir::{Builder, Type, Value};
+/// # fn example(builder: &mut Builder, ty: Type, [matrix, i, j, zero]: [Value; 4]) {
 /// let tile = Transfer::new(matrix, &[i, j], 2).within_bounds();
 /// let value = tile.read(builder, ty, zero);
 /// tile.write(builder, value);
+/// # }
 /// ```
 #[derive(Clone, PartialEq, Debug)]
+#[non_exhaustive]
 pub struct Transfer {
     /// The memref or tensor.
     pub base: Value,

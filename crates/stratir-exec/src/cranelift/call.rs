@@ -213,7 +213,7 @@ impl Translator<'_, '_> {
         let Some(ty) = self.attribute(attributes, index, "llvm.byval").and_then(|ty| ty.as_type(ir)) else {
             return Ok(None);
         };
-        let llvm::Layout { size, alignment, .. } = layout::of(ir, ty)?;
+        let stratir_llvm::dlti::Layout { size, alignment, .. } = layout::of(ir, ty)?;
         if !self.e.is_x86() || alignment > 8 || size > i32::MAX as u64 {
             return Err(unsupported(format_args!("a `byval` argument of type `{}`", ty.display(ir))));
         }

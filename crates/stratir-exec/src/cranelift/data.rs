@@ -253,7 +253,7 @@ impl Evaluator<'_> {
         let ir = self.ir;
         let ty = op.result(ir, 0).ty(ir);
         let mut image = Image::zeros(ir, ty)?;
-        match Opcode::of(op, ir).ok_or_else(|| self.refusal(op))? {
+        match Opcode::of(ir, op).ok_or_else(|| self.refusal(op))? {
             Opcode::Zero | Opcode::Undef | Opcode::Poison => {}
             Opcode::Constant => image = constant(ir, self.symbols, typed(ir, op))?,
             Opcode::BlockAddress => image.write(

@@ -92,7 +92,7 @@ impl Translator<'_, '_> {
 
     fn op(&mut self, op: Op, convention: &Convention) -> Result<()> {
         let ir = self.ir;
-        let opcode = Opcode::of(op, ir).ok_or_else(|| refusal(ir, op))?;
+        let opcode = Opcode::of(ir, op).ok_or_else(|| refusal(ir, op))?;
         match opcode {
             Opcode::Br | Opcode::CondBr | Opcode::Switch | Opcode::IndirectBr => self.branch(op)?,
             Opcode::BlockTag => {}

@@ -2,8 +2,9 @@
 
 use smallvec::SmallVec;
 use stratir_ir::{Ir, Op, Result, Type, Value};
-use stratir_llvm::dialect::{Array, Constant, Gep, GepIndex, Layout, Struct};
+use stratir_llvm::dialect::{Array, Constant, Gep, GepIndex, Struct};
 use stratir_llvm::dlti::DataLayout;
+use stratir_llvm::dlti::Layout;
 
 use super::unsupported;
 

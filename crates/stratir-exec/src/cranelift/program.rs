@@ -111,7 +111,7 @@ impl<'a> Program<'a> {
             return Err(unsupported("the assembly in `llvm.module_asm`").at(ir, ir.root().location(ir)));
         }
         for op in ir.body().ops(ir) {
-            let list = match Opcode::of(op, ir) {
+            let list = match Opcode::of(ir, op) {
                 Some(Opcode::Func) => &mut functions,
                 Some(Opcode::Global) => &mut globals,
                 Some(Opcode::Alias) => &mut aliases,

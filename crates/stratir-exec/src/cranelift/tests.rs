@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use stratir_ir::number::{ApFloat, ApInt, FloatKind, RoundingMode};
 use stratir_ir::{Context, Ir};
-use stratir_llvm::dialect::Llvm;
+use stratir_llvm::dialect::LlvmDialect;
 
 use super::Jit;
 
@@ -13,7 +13,7 @@ const WIDTHS: [u32; 11] = [1, 7, 8, 13, 16, 24, 32, 33, 64, 65, 128];
 const FLOATS: [FloatKind; 4] = [FloatKind::F16, FloatKind::BF16, FloatKind::F32, FloatKind::F64];
 
 fn parse(text: &str) -> Ir {
-    Ir::parse(&Context::new().with::<Llvm>(), "test.mlir", text)
+    Ir::parse(&Context::new().with::<LlvmDialect>(), "test.mlir", text)
         .unwrap_or_else(|error| panic!("{}", error.render(false)))
 }
 

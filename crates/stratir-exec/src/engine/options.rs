@@ -26,6 +26,7 @@ pub enum Backend {
 
 /// How hard the back end optimises. To Cranelift, all levels above `O0` are the same.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+#[non_exhaustive]
 pub enum OptLevel {
     /// Not at all.
     O0 = 0,

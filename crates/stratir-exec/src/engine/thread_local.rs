@@ -89,7 +89,7 @@ pub(super) fn emulate(ir: &mut Ir, externals: &mut Vec<(String, usize)>) -> Resu
                 .error(ir, "is thread-local and defined elsewhere, so it cannot be linked in memory")
                 .help(advice));
         }
-        let room = llvm::Layout::of(ir, global.global_type(ir)).and_then(|room| {
+        let room = stratir_llvm::dlti::Layout::of(ir, global.global_type(ir)).and_then(|room| {
             let alignment = global.alignment(ir).unwrap_or(1).max(room.alignment as i64);
             Some((room.size, Layout::from_size_align(room.size.max(1) as usize, alignment as usize).ok()?))
         });

@@ -3,7 +3,8 @@
 
 use foldhash::HashSet;
 use stratir_ir::{AttributeKind, Bytes, Ir, Name};
-use stratir_llvm::dialect::{self as llvm, Layout, Linkage};
+use stratir_llvm::dialect::{self as llvm, Linkage};
+use stratir_llvm::dlti::Layout;
 
 /// A smaller constant may be of use to the optimiser.
 const LEAST_BYTES: usize = 4096;

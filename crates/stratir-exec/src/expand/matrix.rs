@@ -2,9 +2,10 @@
 
 use stratir_ir::{Builder, Ir, Type, Value, VectorType};
 use stratir_llvm::dialect::{
-    Add, Constant, FAdd, FMul, Gep, Layout, Load, MatrixColumnMajorLoad, MatrixColumnMajorStore, MatrixMultiply,
+    Add, Constant, FAdd, FMul, Gep, Load, MatrixColumnMajorLoad, MatrixColumnMajorStore, MatrixMultiply,
     MatrixTranspose, Mul, Poison, ShuffleVector, Store, ZExt,
 };
+use stratir_llvm::dlti::Layout;
 
 use super::shuffles;
 

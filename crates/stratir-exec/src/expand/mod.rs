@@ -24,7 +24,7 @@ fn rewrite(ir: &mut Ir, fixed_lengths: bool) -> Result<()> {
     let (mut calls, mut found) = (Vec::new(), Vec::new());
     ir.root().walk(ir, |op| calls.extend(op.cast::<CallIntrinsic>(ir)));
     calls.into_iter().for_each(|call| _ = call.specialize(ir));
-    ir.root().walk(ir, |op| found.extend(Intrinsic::of(op, ir).map(|intrinsic| (op, intrinsic))));
+    ir.root().walk(ir, |op| found.extend(Intrinsic::of(ir, op).map(|intrinsic| (op, intrinsic))));
     for (op, intrinsic) in found {
         let builder = &mut Builder::before(ir, op);
         let result: Option<Value> = match intrinsic {

@@ -2,9 +2,10 @@
 
 use stratir_ir::{Build, Builder, Op, OpState, Type, Value};
 use stratir_llvm::dialect::{
-    And, Constant, Gep, GepIndex, GetActiveLaneMask, Intrinsic, Layout, MaskedGather, MaskedLoad, MaskedScatter,
-    MaskedStore, Mul, SExt, Select, ShuffleVector, StepVector,
+    And, Constant, Gep, GepIndex, GetActiveLaneMask, Intrinsic, MaskedGather, MaskedLoad, MaskedScatter, MaskedStore,
+    Mul, SExt, Select, ShuffleVector, StepVector,
 };
+use stratir_llvm::dlti::Layout;
 
 use super::shuffles::{lane_count, splat};
 

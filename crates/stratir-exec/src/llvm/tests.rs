@@ -1,5 +1,6 @@
 use std::mem::transmute;
 
+use super::library::NotFound;
 use super::*;
 
 const LEVELS: [OptLevel; 4] = [OptLevel::O0, OptLevel::O1, OptLevel::O2, OptLevel::O3];

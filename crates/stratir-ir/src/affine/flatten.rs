@@ -10,6 +10,7 @@ use super::{AffineExpr, AffineExprKind, descend};
 
 /// A variable of a [`LinearForm`]. Dimensions sort before symbols, and symbols before locals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[doc(hidden)]
 pub enum Variable {
     /// The dimension at this position.
     Dim(u32),
@@ -21,6 +22,7 @@ pub enum Variable {
 
 /// A constant plus a sparse sum of variables with integer coefficients.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[doc(hidden)]
 pub struct LinearForm {
     /// No coefficient is zero.
     terms: BTreeMap<Variable, i64>,
@@ -77,6 +79,7 @@ impl LinearForm {
 /// What a [`Variable::Local`] stands for.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Local {
     /// Its value in terms of dimensions and symbols.
     pub expr: AffineExpr,
@@ -87,6 +90,7 @@ pub struct Local {
 
 /// Turns expressions into [`LinearForm`]s. All the forms from one flattener share its local variables.
 #[derive(Clone, Debug, Default)]
+#[doc(hidden)]
 pub struct Flattener {
     locals: Vec<Local>,
     indices: HashMap<AffineExpr, usize>,

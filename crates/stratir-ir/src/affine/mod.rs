@@ -28,7 +28,7 @@ pub use expr::{AffineExpr, AffineExprKind, AffineOperator};
 pub use flatten::{Flattener, LinearForm, Local, Variable};
 pub use map::AffineMap;
 pub use set::{Constraint, IntegerSet};
-pub use strides::strides_and_offset;
+pub(crate) use strides::strides_and_offset;
 
 /// Runs one level of a recursion whose depth the input decides.
 fn descend<T>(step: impl FnOnce() -> T) -> T {

@@ -9,6 +9,7 @@ type Namer<'a> = dyn FnMut(&mut dyn Write, bool, u32) -> fmt::Result + 'a;
 
 impl AffineExpr {
     /// Prints the expression, leaving each dimension and symbol to `name(out, is_symbol, position)`.
+    #[doc(hidden)]
     pub fn write(&self, out: &mut dyn Write, name: &mut Namer<'_>) -> fmt::Result {
         Printer { out, name }.bare(self)
     }

@@ -8,7 +8,7 @@ const DYNAMIC: i64 = i64::MIN;
 /// The strides and the offset of a memref with this layout and shape, or `None` if the layout is not strided.
 ///
 /// `i64::MIN` stands for a dynamic number, in `shape` and in the result. An identity layout is row-major.
-pub fn strides_and_offset(layout: &AffineMap, shape: &[i64]) -> Option<(Vec<i64>, i64)> {
+pub(crate) fn strides_and_offset(layout: &AffineMap, shape: &[i64]) -> Option<(Vec<i64>, i64)> {
     if layout.dim_count() != shape.len() {
         return None;
     }

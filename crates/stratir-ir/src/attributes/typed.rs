@@ -13,7 +13,7 @@ const MAX_EXPANDED_BYTES: usize = 1 << 32;
 /// A Rust type that elements can be read as and made from: `bool`, the integers of 8 to 64 bits, `f32` and `f64`.
 ///
 /// A signless integer reads as signed or unsigned, and `index` as a 64-bit one.
-pub trait ElementType: NoUninit + CheckedBitPattern {
+pub trait ElementType: Sealed + NoUninit + CheckedBitPattern {
     /// The element type that a slice of these gets.
     const TYPE: Type;
     /// What these can read besides `TYPE`.
@@ -21,8 +21,12 @@ pub trait ElementType: NoUninit + CheckedBitPattern {
     const SIGNEDNESS: Option<Signedness>;
 }
 
+/// No other crate can name this, and so none can add an element type.
+pub trait Sealed {}
+
 macro_rules! element_types {
     ($($rust:ty: $ty:ident $($signedness:ident)?,)*) => {$(
+        impl Sealed for $rust {}
         impl ElementType for $rust {
             const TYPE: Type = Type::$ty;
             const SIGNEDNESS: Option<Signedness> = [$(Signedness::$signedness)?].first().copied();

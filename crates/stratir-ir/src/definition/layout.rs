@@ -23,6 +23,7 @@ fn shared_range(fields: &[ValueField], field: usize, total: usize) -> Range<usiz
 
 impl OpDefinition {
     /// The operand fields in order, each with whether it is a list.
+    #[doc(hidden)]
     pub fn operand_fields(&self) -> impl Iterator<Item = (Field, bool)> + use<> {
         (0..).map(Field::Operand).zip(self.operands.iter().map(|field| field.arity == Arity::Many))
     }

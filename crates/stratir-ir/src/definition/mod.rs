@@ -74,6 +74,7 @@ pub struct Written {
 /// A dialect's extension that says what to do about a type which its ops cannot take.
 ///
 /// When one of them fails to verify, the function is asked about the op's types, and the first answer is added as advice.
+#[doc(hidden)]
 pub struct TypeAdvice(pub fn(&Context, Type) -> Option<String>);
 
 pub enum Syntax {

@@ -14,6 +14,7 @@ pub struct Page {
 
 impl Page {
     /// A page from a doc comment, whose lines each start with a space.
+    #[doc(hidden)]
     pub fn new(name: impl Into<String>, doc: &str) -> Self {
         let lines = doc.lines().map(|line| format!("{}\n", line.strip_prefix(' ').unwrap_or(line)));
         Self { name: name.into(), text: lines.collect() }

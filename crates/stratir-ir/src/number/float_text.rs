@@ -153,7 +153,7 @@ impl ApFloat {
     }
 
     /// Whether `Display` gives the encoding in hex, which cannot be read without the type.
-    pub fn prints_as_hex(self) -> bool {
+    pub(crate) fn prints_as_hex(self) -> bool {
         matches!(self.spelling(), Spelling::Hex)
     }
 

@@ -83,6 +83,7 @@ pub struct Ir {
 /// One change to the IR, as a rewrite driver learns of it. The handle may be stale by the time it is read.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub enum Change {
     /// The op is new.
     Created(Op),
@@ -317,6 +318,7 @@ impl Ir {
     }
 
     /// Starts or stops recording changes, and says whether they were being recorded. Rewrite drivers use this.
+    #[doc(hidden)]
     pub fn record_changes(&mut self, record: bool) -> bool {
         let before = self.journal.take();
         let was_recording = before.is_some();
@@ -326,12 +328,14 @@ impl Ir {
 
     /// The changes recorded since the last [`take_changes`](Self::take_changes).
     #[inline]
+    #[doc(hidden)]
     pub fn changes(&self) -> &[Change] {
         self.journal.as_deref().unwrap_or_default()
     }
 
     /// Moves the recorded changes to the end of `into`.
     #[inline]
+    #[doc(hidden)]
     pub fn take_changes(&mut self, into: &mut Vec<Change>) {
         self.journal.iter_mut().for_each(|journal| into.append(journal));
     }

@@ -23,6 +23,7 @@ pub struct DynamicIndexList;
 
 impl DynamicIndexList {
     /// Reads the list between other brackets than `[` and `]`.
+    #[doc(hidden)]
     pub fn parse_between(parser: &mut OpParser, open: &str, close: &str, fields: &[Field]) -> Result<()> {
         let mut constants = Vec::new();
         parser.each(open, close, |parser| {
@@ -37,6 +38,7 @@ impl DynamicIndexList {
     }
 
     /// Writes the items of the list, with no brackets.
+    #[doc(hidden)]
     pub fn print_items(op: Op, ir: &Ir, printer: &mut Printer, fields: &[Field]) {
         let mut values = op.values(ir, fields[0]).into_iter();
         let constants = op.field_attribute(ir, fields[1]).and_then(|constants| constants.as_i64_array(ir));

@@ -68,6 +68,7 @@ fn verify_symbol_uses(ir: &Ir, users: &[Op], tables: &mut SymbolTables) -> Resul
 
 /// What checks have learnt so far about the function, or other isolated op, that is being verified.
 #[derive(Default)]
+#[doc(hidden)]
 pub struct Findings(Vec<Box<dyn Any>>);
 
 impl Findings {

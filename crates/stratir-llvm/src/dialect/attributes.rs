@@ -28,7 +28,7 @@ pub enum FastmathFlags {
 
 impl FastmathFlags {
     /// The flags of any op; none if it cannot have them.
-    pub fn of(op: Op, ir: &Ir) -> Self {
+    pub fn of(ir: &Ir, op: Op) -> Self {
         op.property(ir, "fastmathFlags").and_then(|flags| Self::decode(ir, flags)).unwrap_or(Self::NONE)
     }
 }
@@ -111,6 +111,7 @@ pub enum AtomicOrdering {
 
 /// How `llvm.atomicrmw` combines the value in memory with its operand.
 #[enumeration]
+#[non_exhaustive]
 pub enum AtomicBinOp {
     Xchg,
     Add,
@@ -140,6 +141,7 @@ pub enum AtomicBinOp {
 
 /// How a constrained float op rounds.
 #[enumeration]
+#[non_exhaustive]
 pub enum RoundingMode {
     #[keyword("towardzero")]
     TowardZero,
@@ -155,6 +157,7 @@ pub enum RoundingMode {
 
 /// Whether a constrained float op must raise the exceptions that IEEE 754 asks for.
 #[enumeration]
+#[non_exhaustive]
 pub enum FpExceptionBehavior {
     Ignore,
     #[keyword("maytrap")]
@@ -164,6 +167,7 @@ pub enum FpExceptionBehavior {
 
 /// Who sees a symbol, and what the linker does with several of one name.
 #[enumeration("llvm.linkage")]
+#[non_exhaustive]
 pub enum Linkage {
     External,
     AvailableExternally,
@@ -206,6 +210,7 @@ pub enum UnnamedAddr {
 
 /// Which of several groups of symbols with one name the linker keeps.
 #[enumeration]
+#[non_exhaustive]
 pub enum ComdatKind {
     /// Any one.
     Any,
@@ -257,6 +262,7 @@ pub struct WorkgroupAttribution {
 
 /// A calling convention, with LLVM's number for it.
 #[enumeration("llvm.cconv")]
+#[non_exhaustive]
 pub enum CConv {
     #[keyword("ccc")]
     C = 0,
@@ -356,6 +362,7 @@ pub enum CConv {
 
 /// Whether a call may, must or must not reuse the caller's frame.
 #[enumeration("llvm.tailcallkind")]
+#[non_exhaustive]
 pub enum TailCallKind {
     None,
     Tail,
@@ -367,6 +374,7 @@ pub enum TailCallKind {
 
 /// When a function keeps a frame pointer.
 #[enumeration("llvm.framePointerKind")]
+#[non_exhaustive]
 pub enum FramePointerKind {
     None,
     #[keyword("non-leaf")]
@@ -379,6 +387,7 @@ pub enum FramePointerKind {
 
 /// Which unwind tables a function gets.
 #[enumeration("llvm.uwtableKind")]
+#[non_exhaustive]
 pub enum UnwindTableKind {
     None,
     Sync,

@@ -18,7 +18,7 @@ fn constant(ir: &Folder, value: Value) -> Option<Attribute> {
 
 pub fn constants(op: Op, ir: &mut Folder) -> Option<Folded> {
     let operands: Option<SmallVec<[_; 2]>> = op.operands(ir).into_iter().map(|value| constant(ir, value)).collect();
-    evaluate(op, ir, Opcode::of(op, ir)?, &operands?).map(Folded::from)
+    evaluate(op, ir, Opcode::of(ir, op)?, &operands?).map(Folded::from)
 }
 
 pub fn compare(op: ICmp, ir: &mut Folder) -> Option<Folded> {

@@ -30,14 +30,13 @@ pub use self::module::*;
 pub use self::opcode::Opcode;
 pub use self::ops::*;
 pub use self::types::*;
-pub use crate::dlti::Layout;
 
 /// LLVM IR as ops, types and attributes: the one way from Stratir to machine code.
 #[dialect(
     "llvm",
     ops(..opcode::INSTRUCTIONS, ..intrinsics::DEFINITIONS),
     types(Pointer, Struct, Array, Function, Void, Token, Label, Metadata, PpcFp128, X86Amx, TargetExtension),
-    passes(EnsureDebugInfoScope),
+    passes(EnsureDebugInfoScopeOnLlvmFunc),
     attributes(
         AccessGroup, AliasScope, AliasScopeDomain, MmraTag, TbaaMember, TbaaRoot, TbaaTag, TbaaTypeDescriptor,
         DiAnnotation, DiBasicType, DiCommonBlock, DiCompileUnit, DiCompositeType, DiDerivedType, DiExpression, DiFile,
@@ -58,7 +57,7 @@ pub use crate::dlti::Layout;
         stratir::passes::InlineWith(&inline::Rules)
     )
 )]
-pub struct Llvm;
+pub struct LlvmDialect;
 
 fn materialize(builder: &mut Builder, value: Attribute, ty: Type) -> Option<Value> {
     if !is_compatible(builder, ty) {

@@ -32,6 +32,7 @@ pub struct DependentLibraries {
 
 /// What linking does with two flags of one key.
 #[enumeration]
+#[non_exhaustive]
 pub enum ModuleFlagBehavior {
     /// Fails if they differ.
     Error = 1,
@@ -93,6 +94,7 @@ impl CallGraphEdge {
 
 /// How a profile was taken.
 #[enumeration]
+#[non_exhaustive]
 pub enum ProfileFormat {
     /// By sampling.
     #[keyword("SampleProfile")]

@@ -46,7 +46,7 @@ static BY_DEFINITION: LazyLock<HashMap<&'static OpDefinition, Opcode>> = LazyLoc
 
 impl Opcode {
     /// The opcode of `op`, unless it belongs to another dialect.
-    pub fn of(op: Op, ir: &Ir) -> Option<Self> {
+    pub fn of(ir: &Ir, op: Op) -> Option<Self> {
         BY_DEFINITION.get(op.definition(ir)).copied()
     }
 }

@@ -30,7 +30,7 @@ const DEFAULT_POINTER: PointerRule = PointerRule { space: 0, bits: 64, alignment
 /// let context = Context::new();
 /// stratir_llvm::register(&context);
 /// let ir = Ir::parse(&context, "small.mlir", "module attributes {dlti.dl_spec = #dlti.dl_spec<index = 32>} {}")?;
-/// let layout = DataLayout::at(ir.root(), &ir);
+/// let layout = DataLayout::at(&ir, ir.root());
 /// assert_eq!(layout.of(&context, Type::INDEX).map(|index| index.size), Some(4));
 /// # Ok::<(), stratir_ir::Diagnostic>(())
 /// ```
@@ -73,12 +73,12 @@ impl DataLayout {
     ///
     /// An inner op overrides an outer one, and what they leave open is as LLVM has it by default. If none of them
     /// states a layout, it is the [host's](Self::HOST).
-    pub fn at(op: Op, ir: &Ir) -> Self {
+    pub fn at(ir: &Ir, op: Op) -> Self {
         let mut stated = Vec::<Vec<Rule>>::new();
         for op in std::iter::once(op).chain(op.ancestors(ir)) {
             stated.extend(op.attribute(ir, spec::STRING).and_then(|text| rules::parse(text.as_str(ir)?).ok()));
             let rule = |entry| spec::rule(ir, entry).ok().flatten();
-            stated.extend(spec::of(op, ir).map(|spec| spec.entries.iter().filter_map(rule).collect()));
+            stated.extend(spec::of(ir, op).map(|spec| spec.entries.iter().filter_map(rule).collect()));
         }
         if stated.is_empty() { Self::HOST } else { Self(stated.into_iter().rev().flatten().collect()) }
     }

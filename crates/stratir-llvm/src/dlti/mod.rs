@@ -19,4 +19,4 @@ pub use self::layout::{DataLayout, Layout};
     attributes(Entry, Spec, Map, SystemSpec, DeviceSpec, FunctionPointerAlignment),
     extensions(stratir_ir::AttributeCheck(verify::annotation))
 )]
-pub struct Dlti;
+pub struct DltiDialect;

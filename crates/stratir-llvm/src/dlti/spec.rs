@@ -29,7 +29,7 @@ pub fn keys<'a>() -> impl Iterator<Item = &'a str> {
     [ENDIANNESS, MANGLING, STACK, FUNCTION_POINTER, LEGAL_WIDTHS, "dlti.default_memory_space"].into_iter().chain(spaces)
 }
 
-pub fn of(op: Op, ir: &Ir) -> Option<&Spec> {
+pub fn of(ir: &Ir, op: Op) -> Option<&Spec> {
     op.attribute(ir, SPEC)?.downcast(ir)
 }
 

@@ -22,7 +22,7 @@ pub fn annotation(op: Op, ir: &Ir, Annotation { name, value, on, .. }: Annotatio
     let Some(own) = value.downcast::<Spec>(ir).filter(|_| op.is::<Module>(ir)) else { return Ok(()) };
     own.entries.iter().try_for_each(|entry| check_entry(op, ir, entry))?;
     for outer in op.ancestors(ir) {
-        let Some(around) = spec::of(outer, ir) else { continue };
+        let Some(around) = spec::of(ir, outer) else { continue };
         if let Some(entry) = own.entries.iter().find(|entry| !refines(ir, entry, around)) {
             let fault = format!("contradicts the data layout around it for `{}`", entry.key.display(ir));
             return Err(op.error(ir, fault).note(outer.location(ir), "that layout is stated here"));

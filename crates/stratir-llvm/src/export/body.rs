@@ -168,7 +168,7 @@ impl Writer<'_> {
             }
             let label = label.unwrap_or_else(|| Label::Number(layout.number()));
             for op in block.ops(ir).filter(|op| !op.is::<BlockTag>(ir)) {
-                let opcode = Opcode::of(op, ir).ok_or_else(|| super::foreign(op, ir))?;
+                let opcode = Opcode::of(ir, op).ok_or_else(|| super::foreign(op, ir))?;
                 let mut result = (op.result_count(ir) > 0).then(|| op.result(ir, 0));
                 let constant = result.and_then(|_| {
                     self.constant_result(op, opcode).map(Known::Attribute).or_else(|| self.rearranged(op, opcode))

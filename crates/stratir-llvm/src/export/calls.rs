@@ -44,7 +44,7 @@ impl Writer<'_> {
 
     fn call_site(&mut self, op: Op) {
         let ir = self.ir;
-        let CallSite { name, pointer, arguments, signature, convention } = CallSite::of(op, ir);
+        let CallSite { name, pointer, arguments, signature, convention } = CallSite::of(ir, op);
         // An `llvm.invoke` is valid without the type of a variadic callee.
         let declared = || {
             let func = self.symbols.get(name.filter(|_| op.is::<Invoke>(ir))?)?.cast::<Func>(ir)?;

@@ -100,7 +100,7 @@ impl Writer<'_> {
     pub fn initializer(&mut self, block: Block) -> Result<()> {
         let (ir, mut known) = (self.ir, HashMap::<Value, Known>::default());
         for op in block.ops(ir) {
-            let opcode = Opcode::of(op, ir).ok_or_else(|| super::foreign(op, ir))?;
+            let opcode = Opcode::of(ir, op).ok_or_else(|| super::foreign(op, ir))?;
             // Moving a value to its only user keeps a chain of insertions linear.
             let take =
                 |value: &Value| if value.has_one_use(ir) { known.remove(value) } else { known.get(value).cloned() };
@@ -159,7 +159,7 @@ impl Writer<'_> {
             stack.pop();
             if !known.contains_key(&top) {
                 let operands = op.operands(ir).iter().map(|it| known.get(it).cloned()).collect::<Option<_>>()?;
-                known.insert(top, self.fold(op, Opcode::of(op, ir)?, operands)?);
+                known.insert(top, self.fold(op, Opcode::of(ir, op)?, operands)?);
             }
         }
         known.remove(&value)

@@ -5,9 +5,10 @@ use stratir_ir::deeper;
 
 use super::writer::{Bare, Writer};
 use crate::dialect::{
-    Array, FastmathFlags, FpExceptionBehavior, Intrinsic, Layout, Overload, Passed, RoundingMode, Struct, Void,
-    bundles, member_type,
+    Array, FastmathFlags, FpExceptionBehavior, Intrinsic, Overload, Passed, RoundingMode, Struct, Void, bundles,
+    member_type,
 };
+use crate::dlti::Layout;
 
 /// One argument of a call.
 #[derive(Clone, Copy)]

@@ -68,6 +68,7 @@ pub fn to_llvm_ir_with(ir: &Ir, options: &Options) -> Result<String> {
 ///
 /// This is for handing to LLVM in the same process. That flag makes LLVM's parser verify the module, which costs
 /// time, and treat a fault as fatal. Intrinsics that LLVM 22 changed are called in the way that all versions read.
+#[doc(hidden)]
 pub fn to_llvm_ir_without_flags(ir: &Ir) -> Result<String> {
     export(ir, &Options::default(), false)
 }
@@ -84,7 +85,7 @@ fn export(ir: &Ir, options: &Options, states_debug_version: bool) -> Result<Stri
 
     let (mut functions, mut constructors, mut destructors) = (Vec::new(), Vec::new(), Vec::new());
     for op in ir.body().ops(ir) {
-        match Opcode::of(op, ir) {
+        match Opcode::of(ir, op) {
             Some(Opcode::Func) => functions.push(Func::wrap(op)),
             Some(Opcode::Global) => writer.checked(op, |writer| writer.global(Global::wrap(op)))?,
             Some(Opcode::GlobalCtors) => constructors.push(op),

@@ -16,7 +16,7 @@ impl Writer<'_> {
     pub fn header(&mut self) -> Result<()> {
         let ir = self.ir;
         self.put("source_filename = \"LLVMDialectModule\"\n");
-        let layout = match (self.module_string(spec::STRING)?, spec::of(ir.root(), ir)) {
+        let layout = match (self.module_string(spec::STRING)?, spec::of(ir, ir.root())) {
             (None, Some(given)) => {
                 let text = spec::to_string(ir, given).map_err(|fault| ir.root().error(ir, fault))?;
                 (!text.is_empty()).then(|| Name::new(ir, &text))

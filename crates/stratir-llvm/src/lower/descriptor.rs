@@ -102,7 +102,7 @@ impl Descriptor {
     }
 
     /// The shape and layout of a memref type, if no part of them is dynamic.
-    pub fn static_layout(context: &Context, memref: Type) -> Option<(Vec<i64>, StridedLayout)> {
+    pub(crate) fn static_layout(context: &Context, memref: Type) -> Option<(Vec<i64>, StridedLayout)> {
         let memref = memref.as_memref(context)?;
         let layout = memref.strided_layout(context)?;
         let is_static = memref.shape.iter().chain(&layout.strides).chain([&layout.offset]).all(|&part| part != DYNAMIC);
@@ -110,7 +110,7 @@ impl Descriptor {
     }
 
     /// A descriptor of the struct type `ty` for memory whose shape and layout are [static](Self::static_layout).
-    pub fn from_static(
+    pub(crate) fn from_static(
         builder: &mut impl Build,
         ty: Type,
         (shape, layout): &(Vec<i64>, StridedLayout),
@@ -166,7 +166,7 @@ impl UnrankedDescriptor {
     }
 
     /// The bytes of the ranked descriptor that this points to: two pointers and `1 + 2 * rank` indices.
-    pub fn ranked_size(self, rewriter: &mut Rewriter) -> Value {
+    pub(crate) fn ranked_size(self, rewriter: &mut Rewriter) -> Value {
         let index = index_type(rewriter);
         let index_bytes = index.integer_width(rewriter).unwrap_or(64).div_ceil(8).into();
         let [one, two, index_bytes, pointer_bytes] =

@@ -11,6 +11,7 @@ use super::{LlvmOptions, types};
 ///
 /// Casts are blamed last, since an op that stays keeps the casts of its operands too. Only the declarations of
 /// functions may stay: a call of one cannot be lowered either.
+#[doc(hidden)]
 pub fn require_lowered(ir: &mut Ir) -> Result<()> {
     let (mut stranger, mut cast) = (None, None);
     ir.root().walk(ir, |op| match op.dialect(ir) {

@@ -24,13 +24,13 @@ pub use self::arith::ConvertArithToLlvm;
 pub use self::cf::ConvertCfToLlvm;
 pub use self::descriptor::{Descriptor, UnrankedDescriptor};
 pub use self::elementwise::elementwise;
-pub use self::func::{ConvertFuncToLlvm, RequestCWrappers};
+pub use self::func::{ConvertFuncToLlvm, LlvmRequestCWrappers};
 pub use self::index::ConvertIndexToLlvm;
 pub use self::leftovers::require_lowered;
 pub use self::math::ConvertMathToLlvm;
 pub use self::memref::{FinalizeMemRefToLlvm, RankedOperand};
 pub use self::threads::ConvertScfParallelToThreads;
-pub use self::types::pointer_into;
+pub(crate) use self::types::pointer_into;
 pub use self::ub::ConvertUbToLlvm;
 pub use self::vector::ConvertVectorToLlvm;
 use crate::dialect as llvm;
@@ -47,7 +47,7 @@ pub struct LlvmOptions {
 
 impl LlvmOptions {
     /// The default options, but for the width of `index`.
-    pub fn with_index_bitwidth(index_bitwidth: u32) -> Self {
+    pub(crate) fn with_index_bitwidth(index_bitwidth: u32) -> Self {
         Self { index_bitwidth, ..Self::default() }
     }
 
@@ -61,7 +61,7 @@ impl LlvmOptions {
     /// Converts what is inside `op` with the patterns that `populate` adds. This is all that most lowering passes do.
     pub fn lower(mut self, op: Op, ir: &mut Ir, populate: impl FnOnce(&mut Conversion, Self)) -> Result<()> {
         if self.index_bitwidth == 0 {
-            self.index_bitwidth = crate::dlti::DataLayout::at(op, ir).index_width();
+            self.index_bitwidth = crate::dlti::DataLayout::at(ir, op).index_width();
         }
         if self.index_bitwidth > Type::MAX_INTEGER_WIDTH {
             return Err(Diagnostic::error(format!("`index-bitwidth` is at most {}", Type::MAX_INTEGER_WIDTH)));
@@ -85,7 +85,7 @@ impl ToLlvm {
     }
 
     fn all(context: &Context) -> impl Iterator<Item = &'static Self> {
-        context.dialects().flat_map(|dialect| dialect.extensions())
+        context.extensions()
     }
 }
 
@@ -131,7 +131,7 @@ impl Pass for ConvertToLlvm {
         ConvertUbToLlvm,
         ConvertCfToLlvm,
         ConvertFuncToLlvm,
-        RequestCWrappers,
+        LlvmRequestCWrappers,
         ConvertIndexToLlvm,
         ConvertMathToLlvm,
         ConvertVectorToLlvm,

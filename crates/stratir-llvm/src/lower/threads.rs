@@ -32,20 +32,13 @@ pub struct ConvertScfParallelToThreads {
     pub threads: u32,
 }
 
-impl ConvertScfParallelToThreads {
-    /// The pass for that many threads.
-    pub fn new(threads: u32) -> Self {
-        Self { threads }
-    }
-}
-
 impl Pass for ConvertScfParallelToThreads {
     fn run(&self, module: Op, ir: &mut Ir) -> Result<()> {
         if !(1..=MAX_THREADS).contains(&self.threads) {
             return Err(Diagnostic::error(format!("`threads` must be from 1 to {MAX_THREADS}")));
         }
         let Some(top) = module.region(ir, 0).entry(ir).filter(|_| self.threads > 1) else { return Ok(()) };
-        let types = LlvmOptions::with_index_bitwidth(DataLayout::at(module, ir).index_width()).conversion().types;
+        let types = LlvmOptions::with_index_bitwidth(DataLayout::at(ir, module).index_width()).conversion().types;
         let mut outliner = Outliner { threads: self.threads.into(), types, symbols: SymbolTable::new(ir, module), top };
         for function in top.ops(ir).filter(|op| op.is::<func::Func>(ir)).collect::<Vec<_>>() {
             for op in outliner.loops(function, ir) {

@@ -110,7 +110,7 @@ fn convert_members(converter: &TypeConverter, context: &Context, ty: Type, open:
 }
 
 /// The type of a pointer to the elements of a memref, ranked or not; `None` if its memory space is not a number.
-pub fn pointer_into(context: &Context, memref: Type) -> Option<Type> {
+pub(crate) fn pointer_into(context: &Context, memref: Type) -> Option<Type> {
     let space = memref.memory_space(context).map_or(Some(0), |space| space.as_i64(context)?.try_into().ok())?;
     Some(llvm::Pointer::in_space(context, space))
 }

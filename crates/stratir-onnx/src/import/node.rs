@@ -149,7 +149,7 @@ fn along_flattened(b: &mut Builder, definition: &'static OpDefinition, input: Va
     };
     let direct = apply(b, definition, &[input], Some(("axis", from)))?;
     let is_one_dimension = match shape(b, input) {
-        Some(sizes) => sizes[axis(direct, b, from, sizes.len())? + 1..].iter().all(|&size| size == 1),
+        Some(sizes) => sizes[axis(b, direct, from, sizes.len())? + 1..].iter().all(|&size| size == 1),
         None => from == -1,
     };
     if is_one_dimension {

@@ -6,12 +6,12 @@ use stratir::prelude::*;
 
 use super::formula::{Operation, Takes, Term, apply};
 use crate::data_type::element_type;
-use crate::operator::{Float, Operator, broadcast, element, shape, signless, tensor_type};
+use crate::operator::{Operator, broadcast, element, shape, signless, tensor_type};
 
 /// The type of a result with the shape that all operands broadcast to.
 fn broadcast_type(op: Op, ir: &Ir, element: Type) -> Result<Vec<Type>> {
     let shapes: Option<Vec<_>> = op.operands(ir).iter().map(|&operand| shape(ir, operand)).collect();
-    let shape = shapes.map(|shapes| broadcast(op, ir, &shapes)).transpose()?;
+    let shape = shapes.map(|shapes| broadcast(ir, op, &shapes)).transpose()?;
     Ok(vec![tensor_type(ir, shape.as_deref(), element)])
 }
 
@@ -130,22 +130,22 @@ table! {
     /// `max(x, 0)`
     Relu "onnx.Relu" (x) Numbers -> y = x.at_least(0.0);
     /// `x`, times `alpha` where it is negative.
-    LeakyRelu "onnx.LeakyRelu" (x) [alpha: Float = 0.01] Floats -> y = x.unless(x.lt(0.0), x * alpha);
+    LeakyRelu "onnx.LeakyRelu" (x) [alpha: f32 = 0.01] Floats -> y = x.unless(x.lt(0.0), x * alpha);
     /// `x`, times `slope` where it is negative.
     PRelu "onnx.PRelu" (x, slope) Numbers -> y = x.unless(x.lt(0.0), x * slope);
     /// `x` where it is above `alpha`, and 0 elsewhere.
-    ThresholdedRelu "onnx.ThresholdedRelu" (x) [alpha: Float = 1.0] Floats -> y = x.gt(alpha).select(x, 0.0);
+    ThresholdedRelu "onnx.ThresholdedRelu" (x) [alpha: f32 = 1.0] Floats -> y = x.gt(alpha).select(x, 0.0);
     /// `x`, but `alpha * (exp(x) - 1)` where it is negative.
-    Elu "onnx.Elu" (x) [alpha: Float = 1.0] Floats -> y = x.unless(x.lt(0.0), x.expm1() * alpha);
+    Elu "onnx.Elu" (x) [alpha: f32 = 1.0] Floats -> y = x.unless(x.lt(0.0), x.expm1() * alpha);
     /// `x`, but `alpha * (exp(x / alpha) - 1)` where it is negative.
-    Celu "onnx.Celu" (x) [alpha: Float = 1.0] Floats -> y = x.unless(x.lt(0.0), (x / alpha).expm1() * alpha);
+    Celu "onnx.Celu" (x) [alpha: f32 = 1.0] Floats -> y = x.unless(x.lt(0.0), (x / alpha).expm1() * alpha);
     /// `gamma` times what [`Elu`] gives.
-    Selu "onnx.Selu" (x) [alpha: Float = 1.673_263_2, gamma: Float = 1.050_701] Floats -> y
+    Selu "onnx.Selu" (x) [alpha: f32 = 1.673_263_2, gamma: f32 = 1.050_701] Floats -> y
         = x.unless(x.lt(0.0), x.expm1() * alpha) * gamma;
     /// `1 / (1 + exp(-x))`
     Sigmoid "onnx.Sigmoid" (x) Floats -> y = ((-x).exp() + 1.0).reciprocal();
     /// `alpha * x + beta`, kept between 0 and 1.
-    HardSigmoid "onnx.HardSigmoid" (x) [alpha: Float = 0.2, beta: Float = 0.5] Floats -> y = hard_sigmoid(x, alpha, beta);
+    HardSigmoid "onnx.HardSigmoid" (x) [alpha: f32 = 0.2, beta: f32 = 0.5] Floats -> y = hard_sigmoid(x, alpha, beta);
     /// `x` times `x / 6 + 1 / 2`, which is kept between 0 and 1.
     HardSwish "onnx.HardSwish" (x) Floats -> y = x * hard_sigmoid(x, 1.0 / 6.0, 0.5);
     /// `log(exp(x) + 1)`

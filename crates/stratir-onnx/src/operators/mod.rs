@@ -7,6 +7,7 @@ pub(crate) mod movement;
 pub(crate) mod normalization;
 pub(crate) mod products;
 pub(crate) mod reductions;
+pub(crate) mod selection;
 pub(crate) mod shapes;
 pub(crate) mod windows;
 
@@ -16,6 +17,7 @@ pub use self::movement::*;
 pub use self::normalization::*;
 pub use self::products::*;
 pub use self::reductions::*;
+pub use self::selection::*;
 pub use self::shapes::*;
 pub use self::windows::*;
 

@@ -5,7 +5,7 @@ use stratir::prelude::*;
 use super::formula::{Number, Operation, Takes, apply};
 use super::reductions::Reduction;
 use crate::data_type::element_type;
-use crate::operator::{Float, Operator, axis, broadcast, shape, sizes, tensor_type};
+use crate::operator::{Operator, axis, broadcast, shape, sizes, tensor_type};
 
 macro_rules! softmaxes {
     ($($(#[$doc:meta])* $op:ident $name:literal $lower:ident;)*) => {$(
@@ -22,13 +22,13 @@ macro_rules! softmaxes {
             fn infer(&self, ir: &Ir) -> Result<Vec<Type>> {
                 let input = self.input(ir);
                 Takes::Floats.common(**self, ir, &[input])?;
-                shape(ir, input).map(|sizes| axis(**self, ir, self.axis(ir), sizes.len())).transpose()?;
+                shape(ir, input).map(|sizes| axis(ir, **self, self.axis(ir), sizes.len())).transpose()?;
                 Ok(vec![input.ty(ir)])
             }
 
             fn lower(&self, b: &mut Builder) -> Result<Vec<Value>> {
                 let (input, sizes) = (self.input(b), sizes(b, self.input(b)));
-                let along = axis(**self, b, self.axis(b), sizes.len())?;
+                let along = axis(b, **self, self.axis(b), sizes.len())?;
                 let (rows, number) = (Reduction::new(&sizes, true, |dim| dim == along), Number::of(b, input.ty(b)).working());
                 // A NaN that the maximum skips still spoils its row, through the sum.
                 let top = rows.total(b, &[input], Operation::MAX_NUMBER, number, &|x| x[0]);
@@ -71,7 +71,7 @@ pub struct LayerNormalization {
     axis: Property<i64>,
     /// Is added to the variance.
     #[default(1e-5)]
-    epsilon: Property<Float>,
+    epsilon: Property<f32>,
     /// ONNX's number for the element type of the statistics. They are computed with at least 32 bits.
     #[default(1)]
     stash_type: Property<i64>,
@@ -82,7 +82,7 @@ pub struct LayerNormalization {
 
 impl LayerNormalization {
     fn rows(self, ir: &Ir, sizes: &[i64]) -> Result<Reduction> {
-        let first = axis(*self, ir, self.axis(ir), sizes.len())?;
+        let first = axis(ir, *self, self.axis(ir), sizes.len())?;
         Ok(Reduction::new(sizes, true, |dim| dim >= first))
     }
 }
@@ -98,7 +98,7 @@ impl Operator for LayerNormalization {
         if let Some(sizes) = shape(ir, x) {
             statistic = self.rows(ir, sizes)?.result_type(ir, stash);
             let shapes: Vec<_> = op.operands(ir).iter().filter_map(|&operand| shape(ir, operand)).collect();
-            let all = broadcast(op, ir, &shapes)?;
+            let all = broadcast(ir, op, &shapes)?;
             let fits = all.len() == sizes.len()
                 && sizes.iter().zip(all).all(|(&own, all)| own != 1 || all == 1 || all == DYNAMIC);
             ensure!(fits, op, ir, "has a scale or a bias that is larger than its input");

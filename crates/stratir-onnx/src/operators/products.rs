@@ -6,7 +6,7 @@ use stratir_ir::affine::{AffineExpr, AffineMap};
 use stratir_tensor::linalg::{Fill, Generic, IteratorType};
 
 use crate::operator::{
-    Float, Operator, broadcast, broadcast_map, element, empty, map, shape, signless, signless_type, sizes, tensor_type,
+    Operator, broadcast, broadcast_map, element, empty, map, shape, signless, signless_type, sizes, tensor_type,
 };
 
 /// The matrix product, as NumPy's `matmul`: leading dimensions are broadcast, and either factor may be a vector.
@@ -34,7 +34,7 @@ impl Operator for MatMul {
             return Err(self.error(ir, "cannot multiply a tensor of rank 0"));
         };
         ensure!(agree(*depth, *height), self, ir, "cannot multiply rows of {depth} by columns of {height}");
-        let batch = broadcast(**self, ir, &[lhs_batch, rhs_batch])?;
+        let batch = broadcast(ir, **self, &[lhs_batch, rhs_batch])?;
         Ok(vec![tensor_type(ir, Some(&[&batch, rows, columns].concat()), number)])
     }
 
@@ -60,9 +60,9 @@ pub struct Gemm {
     b: Operand<AnyTensor>,
     c: Option<Operand<AnyTensor>>,
     #[default(1.0)]
-    alpha: Property<Float>,
+    alpha: Property<f32>,
     #[default(1.0)]
-    beta: Property<Float>,
+    beta: Property<f32>,
     #[name("transA")]
     #[default(0)]
     trans_a: Property<i64>,

@@ -146,7 +146,7 @@ impl Request {
             _ => Some(Vec::new()),
         };
         let (Some(sizes), Some(axes)) = (shape(ir, self.data), axes) else { return Ok(None) };
-        let dims = axes.iter().map(|&it| axis(self.op, ir, it, sizes.len())).collect::<Result<Vec<_>>>()?;
+        let dims = axes.iter().map(|&it| axis(ir, self.op, it, sizes.len())).collect::<Result<Vec<_>>>()?;
         Ok(Some(Reduction::new(sizes, self.keeps, |dim| dims.contains(&dim) || dims.is_empty() && !self.is_literal)))
     }
 
@@ -248,14 +248,14 @@ macro_rules! table {
             fn infer(&self, ir: &Ir) -> Result<Vec<Type>> {
                 Takes::Numbers.common(**self, ir, &[self.data(ir)])?;
                 let Some(sizes) = shape(ir, self.data(ir)) else { return Ok(vec![tensor_type(ir, None, Type::I64)]) };
-                let along = axis(**self, ir, self.axis(ir), sizes.len())?;
+                let along = axis(ir, **self, self.axis(ir), sizes.len())?;
                 ensure!(sizes[along] != 0, self, ir, "has no elements to choose from");
                 Ok(vec![Reduction::new(sizes, self.keepdims(ir) != 0, |dim| dim == along).result_type(ir, Type::I64)])
             }
 
             fn lower(&self, b: &mut Builder) -> Result<Vec<Value>> {
                 let (data, keeps, takes_last) = (self.data(b), self.keepdims(b) != 0, self.select_last_index(b) != 0);
-                let along = axis(**self, b, self.axis(b), sizes(b, data).len())?;
+                let along = axis(b, **self, self.axis(b), sizes(b, data).len())?;
                 Ok(vec![search(b, data, along, keeps, takes_last, $extreme, |x, y| x.$beats(y))])
             }
         }

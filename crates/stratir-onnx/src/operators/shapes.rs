@@ -36,7 +36,7 @@ pub(super) fn open_shape(ir: &Ir, list: Value) -> Option<Vec<i64>> {
 pub(super) fn dimensions(op: Op, ir: &Ir, axes: &[i64], rank: usize) -> Result<Vec<usize>> {
     let mut seen = vec![false; rank];
     let dimension = |&given: &i64| {
-        let dimension = axis(op, ir, given, rank)?;
+        let dimension = axis(ir, op, given, rank)?;
         ensure!(!std::mem::replace(&mut seen[dimension], true), op, ir, "names the axis {dimension} twice");
         Ok(dimension)
     };
@@ -256,7 +256,7 @@ impl Operator for Flatten {
     fn infer(&self, ir: &Ir) -> Result<Vec<Type>> {
         let (op, input, given) = (**self, self.input(ir), self.axis(ir));
         let Some(from) = shape(ir, input) else { return like(ir, input, Some(vec![DYNAMIC; 2])) };
-        let at = if given == from.len() as i64 { from.len() } else { axis(op, ir, given, from.len())? };
+        let at = if given == from.len() as i64 { from.len() } else { axis(ir, op, given, from.len())? };
         like(ir, input, Some(vec![product(op, ir, &from[..at])?, product(op, ir, &from[at..])?]))
     }
 

@@ -10,7 +10,7 @@ use stratir_tensor::tensor::{self, Mixed};
 use super::products::{
     Access, add_products, agree, common_number, converted, dim, filled, nest, widened, working_type, zeros,
 };
-use crate::operator::{Float, Operator, element, empty, is_unsigned, map, shape, signless, sizes, tensor_type};
+use crate::operator::{Operator, element, empty, is_unsigned, map, shape, signless, sizes, tensor_type};
 
 /// No kernel, stride, dilation or padding is larger, so that their products fit an `i64`.
 const LARGEST: i64 = 1 << 24;
@@ -380,9 +380,9 @@ pub struct BatchNormalization {
     input_mean: Operand<AnyTensor>,
     input_var: Operand<AnyTensor>,
     #[default(1e-5)]
-    epsilon: Property<Float>,
+    epsilon: Property<f32>,
     #[default(0.9)]
-    momentum: Property<Float>,
+    momentum: Property<f32>,
     #[default(0)]
     training_mode: Property<i64>,
     y: Output<AnyTensor>,
@@ -391,7 +391,7 @@ pub struct BatchNormalization {
 
 impl BatchNormalization {
     /// Whether it would use the statistics of its input in place of those that it is given.
-    pub fn is_training(self, ir: &Ir) -> bool {
+    pub(crate) fn is_training(self, ir: &Ir) -> bool {
         self.training_mode(ir) != 0 || self.result_count(ir) > 1
     }
 }

@@ -17,7 +17,8 @@ const ACCESS_LIMIT: usize = 64;
 /// The loops must have the same range, or constant ranges that differ only in their ends; what is left of the longer
 /// one then follows the merged loop. Every iteration still runs exactly once: nothing is recomputed or dropped.
 #[pass("affine-loop-fusion")]
-pub struct AffineLoopFusion;
+#[non_exhaustive]
+pub struct AffineLoopFusion {}
 
 impl Pass for AffineLoopFusion {
     fn run(&self, op: Op, ir: &mut Ir) -> Result<()> {

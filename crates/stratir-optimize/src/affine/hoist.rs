@@ -14,7 +14,8 @@ const REGION_MOVE_LIMIT: usize = 6;
 ///
 /// Only pure ops leave a loop that may not run, or that has an op of unknown effects.
 #[pass("affine-loop-invariant-code-motion")]
-pub struct AffineLoopInvariantCodeMotion;
+#[non_exhaustive]
+pub struct AffineLoopInvariantCodeMotion {}
 
 impl Pass for AffineLoopInvariantCodeMotion {
     fn run(&self, op: Op, ir: &mut Ir) -> Result<()> {

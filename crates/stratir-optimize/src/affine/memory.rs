@@ -51,7 +51,7 @@ impl Base {
                 let is_argument = block.is_entry(ir) && block.parent(ir).interface::<dyn Function>(ir).is_some();
                 return if is_argument { Self::Argument(memref) } else { Self::Unknown };
             };
-            let allocation = Effect { kind: EffectKind::Allocate, on: Some(memref) };
+            let allocation = Effect::new(EffectKind::Allocate, memref);
             match op.name(ir) {
                 "memref.get_global" => return op.property(ir, "name").map_or(Self::Unknown, Self::Global),
                 "memref.distinct_objects" => return Self::Distinct(op, memref.index(ir)),
@@ -167,7 +167,7 @@ impl Footprint {
                 break;
             }
             footprint.has_unregistered |= is_unregistered;
-            for Effect { kind, on } in effects.unwrap_or_default() {
+            for Effect { kind, on, .. } in effects.unwrap_or_default() {
                 if kind == EffectKind::Allocate {
                     footprint.allocates = true;
                     local.extend(on.map(Base::Allocation));

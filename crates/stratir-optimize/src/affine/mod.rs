@@ -25,18 +25,15 @@ pub use self::fusion::AffineLoopFusion;
 pub use self::hoist::AffineLoopInvariantCodeMotion;
 pub use self::normalize::AffineLoopNormalize;
 pub use self::parallelize::AffineParallelize;
-pub use self::scalrep::AffineScalarReplacement;
+pub use self::scalrep::AffineScalrep;
 pub use self::simplify::AffineSimplifyStructures;
 pub use self::tile::AffineLoopTile;
 pub use self::unroll::AffineLoopUnroll;
 
 /// The ops with regions in a scope, each before those within it, without the insides of other scopes.
 fn structure(ir: &Ir, scope: Op) -> Vec<Op> {
-    let mut ops = Vec::new();
-    scope.walk(ir, |op| {
-        ops.extend((op != scope && op.region_count(ir) > 0).then_some(op));
-        if op != scope && op.has::<IsolatedFromAbove>(ir) { Walk::Skip } else { Walk::Enter }
-    });
+    let mut ops = crate::loops::ops_within(ir, scope);
+    ops.retain(|op| op.region_count(ir) > 0);
     ops
 }
 

@@ -65,7 +65,7 @@ fn reductions(ir: &Ir, op: For) -> Option<Vec<Reduction>> {
     let body = op.body(ir);
     let reduction = |(&carried, next): (&Value, Value)| {
         let combiner = next.defining_op(ir).filter(|combiner| combiner.block(ir) == Some(body))?;
-        let kind = AtomicRmwKind::of(combiner, ir)?;
+        let kind = AtomicRmwKind::of(ir, combiner)?;
         let position = combiner.operands(ir).iter().position(|&operand| operand == carried)?;
         let is_scalar = next.ty(ir).is_float(ir) || next.ty(ir).integer_width(ir).is_some();
         let term = combiner.operand(ir, 1 - position);

@@ -14,9 +14,10 @@ const KNOWN_LIMIT: usize = 128;
 ///
 /// An allocation that is left with nothing but stores goes too.
 #[pass("affine-scalrep")]
-pub struct AffineScalarReplacement;
+#[non_exhaustive]
+pub struct AffineScalrep {}
 
-impl Pass for AffineScalarReplacement {
+impl Pass for AffineScalrep {
     fn run(&self, op: Op, ir: &mut Ir) -> Result<()> {
         for_each_scope(ir, op, &|ir, scope| {
             let mut forwarder = Forwarder::default();

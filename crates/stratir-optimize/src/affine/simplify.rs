@@ -11,7 +11,8 @@ use super::dependence::Meeting;
 ///
 /// An `affine.if` whose condition always or never holds becomes the branch that it takes.
 #[pass("affine-simplify-structures")]
-pub struct AffineSimplifyStructures;
+#[non_exhaustive]
+pub struct AffineSimplifyStructures {}
 
 impl Pass for AffineSimplifyStructures {
     fn run(&self, op: Op, ir: &mut Ir) -> Result<()> {

@@ -68,7 +68,8 @@ pub fn transfer(op: Op, rewriter: &mut Rewriter, memref: Field, indices: Field) 
         _ => return rewriter.decline("the vector does not run along dimensions of the source"),
     };
     redirect(op, rewriter, memref, indices, false)?;
-    let moved = vector::Transfer { indices: op.values(rewriter, indices), dims, ..place };
+    let mut moved = place;
+    (moved.indices, moved.dims) = (op.values(rewriter, indices), dims);
     set_map(op, rewriter, "permutation_map", moved.permutation_map());
     Some(())
 }

@@ -10,11 +10,13 @@ use stratir_dialects::{affine, memref, vector};
 /// Makes the loads, stores and transfers of `memref` and `vector` skip `memref.subview`, `memref.expand_shape` and
 /// `memref.collapse_shape`, and joins a subview of a subview into one.
 #[pass("fold-memref-alias-ops")]
-pub struct FoldMemRefAliasOps;
+#[non_exhaustive]
+pub struct FoldMemRefAliasOps {}
 
 /// Makes `affine.load` and `affine.store` skip `memref.subview`, `memref.expand_shape` and `memref.collapse_shape`.
 #[pass("affine-fold-memref-alias-ops")]
-pub struct AffineFoldMemRefAliasOps;
+#[non_exhaustive]
+pub struct AffineFoldMemRefAliasOps {}
 
 impl Pass for FoldMemRefAliasOps {
     fn run(&self, root: Op, ir: &mut Ir) -> Result<()> {

@@ -40,7 +40,7 @@
 //! }
 //!
 //! # let context = Context::new();
-//! # context.register::<arith::Arith>();
+//! # context.register::<arith::ArithDialect>();
 //! let mut ir = Ir::new(&context);
 //! let (root, body) = (ir.root(), ir.body());
 //! let b = &mut Builder::at_end(&mut ir, body);

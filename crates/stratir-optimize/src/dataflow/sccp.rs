@@ -12,7 +12,8 @@ use super::{Analysis, Facts, Lattice, Step};
 /// Constants pass along branches, through loops and conditionals, out of functions, and into private ones. Branches
 /// stay as they are, for `canonicalize` to remove.
 #[pass("sccp")]
-pub struct Sccp;
+#[non_exhaustive]
+pub struct Sccp {}
 
 #[derive(Clone, Copy)]
 enum Constant {

@@ -15,7 +15,8 @@ use crate::affine::Facts;
 /// An `affine.min` or `affine.max` of counters becomes the result that it always picks, and the size of a carried
 /// value whose shape never changes is taken from its first value.
 #[pass("scf-for-loop-canonicalization")]
-pub struct ScfForLoopCanonicalization;
+#[non_exhaustive]
+pub struct ScfForLoopCanonicalization {}
 
 impl Pass for ScfForLoopCanonicalization {
     fn run(&self, op: Op, ir: &mut Ir) -> Result<()> {

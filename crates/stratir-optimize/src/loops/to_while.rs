@@ -7,7 +7,8 @@ use stratir_dialects::scf::{Condition, For, While};
 
 /// Turns each `scf.for` into an `scf.while` that carries the counter before the other values.
 #[pass("scf-for-to-while")]
-pub struct ScfForToWhile;
+#[non_exhaustive]
+pub struct ScfForToWhile {}
 
 impl Pass for ScfForToWhile {
     fn run(&self, op: Op, ir: &mut Ir) -> Result<()> {

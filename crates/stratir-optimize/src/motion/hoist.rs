@@ -16,7 +16,8 @@ use super::speculation::is_harmless;
 ///
 /// A loop may not run at all, so only what has no effects and [cannot fail](super::Speculate) is moved.
 #[pass("loop-invariant-code-motion")]
-pub struct LoopInvariantCodeMotion;
+#[non_exhaustive]
+pub struct LoopInvariantCodeMotion {}
 
 impl Pass for LoopInvariantCodeMotion {
     fn run(&self, root: Op, ir: &mut Ir) -> Result<()> {

@@ -9,7 +9,8 @@ use super::{Conditional, tensors};
 /// Moves each op without effects into the region of a [`Conditional`] that has all its users, so that it runs only
 /// when it is needed.
 #[pass("control-flow-sink")]
-pub struct ControlFlowSink;
+#[non_exhaustive]
+pub struct ControlFlowSink {}
 
 impl Pass for ControlFlowSink {
     fn run(&self, root: Op, ir: &mut Ir) -> Result<()> {

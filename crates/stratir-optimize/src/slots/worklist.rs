@@ -32,7 +32,7 @@ impl Worklist {
                 let states_one = |name: &str| name.starts_with("dlti.") || name == "llvm.data_layout";
                 let has_own = op.attributes(ir).entries().iter().any(|(name, _)| states_one(name.as_str(ir)));
                 let layout =
-                    if has_own { Rc::new(DataLayout::at(op, ir)) } else { layouts[&region.parent(ir)].clone() };
+                    if has_own { Rc::new(DataLayout::at(ir, op)) } else { layouts[&region.parent(ir)].clone() };
                 layouts.insert(op, layout);
             }
             if op.result_count(ir) == 1 && op.interface::<dyn Allocation>(ir).is_some() && !region.is_graph(ir) {
@@ -73,7 +73,7 @@ impl Worklist {
 fn layout_at(op: Op, ir: &Ir) -> DataLayout {
     match ir.surroundings() {
         Some((outer, op)) => layout_at(op, outer),
-        None => DataLayout::at(op, ir),
+        None => DataLayout::at(ir, op),
     }
 }
 

@@ -71,7 +71,14 @@ pub enum Subset {
 /// By default an op reads each tensor operand, writes none, and gives results that share memory with nothing. One
 /// in destination style names its destinations and says what replaces it:
 ///
-/// ```ignore
+/// ```
+/// # extern crate stratir_transform as stratir;
+/// # use stratir::prelude::*;
+/// # use stratir_tensor::bufferization::{Bufferizable, Bufferizer};
+/// # #[op("toy.scale")]
+/// # struct Scale { input: Operand<AnyTensor>, factor: Operand<F32>, output: Output<AnyTensor> }
+/// # #[op("toy.scale_buffer")]
+/// # struct ScaleBuffer { buffer: Operand<AnyMemRef>, factor: Operand<F32> }
 /// impl Bufferizable for Scale {
 ///     fn destination(&self, _: &Ir, _result: usize) -> Option<usize> {
 ///         Some(0)
@@ -83,6 +90,7 @@ pub enum Subset {
 ///         b.replace(*self, &[buffer])
 ///     }
 /// }
+/// # fn main() {}
 /// ```
 ///
 /// Operands and results are given by position, and only tensors are asked about. Where writing in place would spoil

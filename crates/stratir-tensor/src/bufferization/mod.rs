@@ -19,8 +19,8 @@ pub use self::buffers::{
     BufferHoisting, BufferLoopHoisting, BufferResultsToOutParams, DropEquivalentBufferResults, PromoteBuffersToStack,
 };
 pub use self::deallocation::{
-    BufferDeallocationPipeline, BufferDeallocationSimplification, ConvertBufferizationToMemRef, LowerDeallocations,
-    MarkManualDeallocation, OwnershipBasedBufferDeallocation,
+    BufferDeallocationPipeline, BufferDeallocationSimplification, BufferizationLowerDeallocations,
+    ConvertBufferizationToMemRef, MarkManualDeallocation, OwnershipBasedBufferDeallocation,
 };
 pub use self::interface::{Alias, Aliases, Bufferizable, Sources, Subset};
 pub(crate) use self::models::model_of;
@@ -49,7 +49,7 @@ const ATTRIBUTE_CHECK: AttributeCheck = AttributeCheck(verify::attribute);
         EliminateEmptyTensors,
         EmptyTensorToAllocTensor,
         LowerAffineWithTensors,
-        LowerDeallocations,
+        BufferizationLowerDeallocations,
         MarkManualDeallocation,
         OwnershipBasedBufferDeallocation,
         PromoteBuffersToStack,
@@ -58,4 +58,4 @@ const ATTRIBUTE_CHECK: AttributeCheck = AttributeCheck(verify::attribute);
     extensions(ATTRIBUTE_CHECK),
     inlinable
 )]
-pub struct Bufferization;
+pub struct BufferizationDialect;

@@ -112,7 +112,7 @@ pub struct MaterializeInDestination {
 impl MemoryEffects for MaterializeInDestination {
     fn effects(&self, ir: &Ir) -> Option<Effects> {
         let dest = self.dest(ir);
-        let write = Effect { kind: EffectKind::Write, on: Some(dest) };
+        let write = Effect::new(EffectKind::Write, dest);
         Some(if dest.ty(ir).is_memref(ir) { smallvec![write] } else { Effects::new() })
     }
 }

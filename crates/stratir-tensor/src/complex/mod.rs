@@ -29,7 +29,7 @@ pub use self::to_standard::ConvertComplexToStandard;
     constant = constant,
     inlinable
 )]
-pub struct Complex;
+pub struct ComplexDialect;
 
 fn constant(builder: &mut Builder, value: Attribute, ty: Type) -> Option<Value> {
     match verify::are_parts_of(builder, value, ty) {

@@ -6,7 +6,8 @@ use super::{canonicalize, fold, verify};
 
 stratir_ir::constraint! {
     /// A complex type whose parts are floats.
-    pub FloatComplex = "a complex number of floats", |context, ty| part_of(context, ty).is_some_and(|part| part.is_float(context));
+    pub(crate) FloatComplex = "a complex number of floats",
+        |context, ty| part_of(context, ty).is_some_and(|part| part.is_float(context));
 }
 
 /// The type of each part of a complex type.

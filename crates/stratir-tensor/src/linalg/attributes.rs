@@ -11,6 +11,7 @@ pub enum IteratorType {
 
 /// How a named op converts its inputs to the element type of its output.
 #[enumeration("linalg.type_fn")]
+#[non_exhaustive]
 pub enum TypeFn {
     /// Integers are signed.
     CastSigned,
@@ -24,11 +25,13 @@ macro_rules! functions {
         $(
             $(#[$doc])*
             #[enumeration($name)]
+            #[non_exhaustive]
             pub enum $group { $($(#[$about])* $function,)* }
         )*
 
         /// The function that a `linalg.elementwise` applies.
         #[enumeration("linalg.elementwise_kind")]
+        #[non_exhaustive]
         pub enum ElementwiseKind { $($($(#[$about])* $function,)*)* }
 
         impl ElementwiseKind {
@@ -102,6 +105,7 @@ functions! {
 
 /// A Winograd scheme F(m, r), which gives `m` outputs of a filter of size `r` from `m + r - 1` inputs.
 #[enumeration(stored = i32)]
+#[non_exhaustive]
 pub enum WinogradConv2DFmr {
     /// F(2, 3).
     #[keyword("F_2_3")]

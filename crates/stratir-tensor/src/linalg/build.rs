@@ -62,7 +62,7 @@ impl Generic {
     }
 
     /// Makes the op with an empty region, for a body that comes from another op.
-    pub fn without_body(
+    pub(crate) fn without_body(
         builder: &mut impl Build,
         inputs: &[Value],
         outputs: &[Value],

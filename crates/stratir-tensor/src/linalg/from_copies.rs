@@ -5,7 +5,8 @@ use stratir_dialects::memref;
 
 /// Turns each `memref.copy` that is not of one block of memory into a `linalg.copy`, which can be vectorised.
 #[pass("convert-strided-copies-to-linalg")]
-pub struct ConvertStridedCopiesToLinalg;
+#[non_exhaustive]
+pub struct ConvertStridedCopiesToLinalg {}
 
 impl Pass for ConvertStridedCopiesToLinalg {
     fn run(&self, root: Op, ir: &mut Ir) -> Result<()> {

@@ -8,7 +8,8 @@ use crate::tensor;
 
 /// Turns each elementwise op on ranked tensors, such as an `arith.addf`, into a `linalg.generic` around its scalar form.
 #[pass("convert-elementwise-to-linalg")]
-pub struct ConvertElementwiseToLinalg;
+#[non_exhaustive]
+pub struct ConvertElementwiseToLinalg {}
 
 impl Pass for ConvertElementwiseToLinalg {
     fn run(&self, root: Op, ir: &mut Ir) -> Result<()> {

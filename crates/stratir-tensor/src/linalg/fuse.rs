@@ -20,13 +20,13 @@ const MAX_BODY: usize = 128;
 /// becomes a constant.
 #[pass("linalg-fuse-elementwise-ops")]
 #[non_exhaustive]
-pub struct FuseElementwiseOps {
+pub struct LinalgFuseElementwiseOps {
     /// Takes named ops too, but fuses only where no element is computed twice and vectors can still be used, and leaves
     /// the outputs as they are.
     pub profitable: bool,
 }
 
-impl Pass for FuseElementwiseOps {
+impl Pass for LinalgFuseElementwiseOps {
     fn run(&self, root: Op, ir: &mut Ir) -> Result<()> {
         let (mut patterns, profitable) = (Patterns::canonical(), self.profitable);
         patterns.add_for_any(move |op, rewriter: &mut Rewriter| {

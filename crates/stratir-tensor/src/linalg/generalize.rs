@@ -5,9 +5,10 @@ use super::{Generic, Structured};
 
 /// Replaces every structured op by the `linalg.generic` that it stands for.
 #[pass("linalg-generalize-named-ops")]
-pub struct GeneralizeNamedOps;
+#[non_exhaustive]
+pub struct LinalgGeneralizeNamedOps {}
 
-impl Pass for GeneralizeNamedOps {
+impl Pass for LinalgGeneralizeNamedOps {
     fn run(&self, root: Op, ir: &mut Ir) -> Result<()> {
         rewrite_structured(root, ir, |op, nest, rewriter| {
             rewriter.require(!op.is::<Generic>(rewriter), "it is generic already")?;
@@ -19,7 +20,7 @@ impl Pass for GeneralizeNamedOps {
 
 impl Generic {
     /// Makes the generic form of a structured op. It takes the body of that op, which must then be replaced.
-    pub fn take_over(b: &mut impl Build, op: &dyn Structured) -> Self {
+    pub(crate) fn take_over(b: &mut impl Build, op: &dyn Structured) -> Self {
         let generic = Self::without_body(b, &op.inputs(b), &op.outputs(b), op.indexing_maps(b), op.iterators(b));
         let (body, region) = (op.body(b), generic.region(b));
         body.move_to(b, region, None);

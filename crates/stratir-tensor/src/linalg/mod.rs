@@ -23,16 +23,17 @@ mod verify;
 use stratir::prelude::*;
 
 pub use self::attributes::*;
-pub use self::decompose::Decompose;
+pub use self::decompose::LinalgDecompose;
 pub use self::from_copies::ConvertStridedCopiesToLinalg;
 pub use self::from_elementwise::ConvertElementwiseToLinalg;
-pub use self::fuse::FuseElementwiseOps;
-pub use self::generalize::GeneralizeNamedOps;
+pub use self::fuse::LinalgFuseElementwiseOps;
+pub use self::generalize::LinalgGeneralizeNamedOps;
 pub use self::named::*;
 pub use self::ops::*;
 pub use self::ops::{Elementwise, Index};
 pub use self::structured::Structured;
 pub use self::to_loops::{ConvertLinalgToAffineLoops, ConvertLinalgToLoops, ConvertLinalgToParallelLoops};
+pub use crate::tune::{LinalgTileContractions, LinalgVectorize};
 
 /// Loop nests over tensors and buffers, described by affine maps.
 #[dialect(
@@ -56,12 +57,16 @@ pub use self::to_loops::{ConvertLinalgToAffineLoops, ConvertLinalgToLoops, Conve
         ..named::TABLE
     ),
     attributes(IteratorType, TypeFn, UnaryFn, BinaryFn, TernaryFn, ElementwiseKind),
-    passes(ConvertElementwiseToLinalg, ConvertStridedCopiesToLinalg, FuseElementwiseOps, crate::tune::TileContractions, crate::tune::Vectorize, ConvertLinalgToAffineLoops, ConvertLinalgToLoops, ConvertLinalgToParallelLoops, Decompose, GeneralizeNamedOps),
+    passes(
+        ConvertElementwiseToLinalg, ConvertStridedCopiesToLinalg, LinalgFuseElementwiseOps, LinalgTileContractions,
+        LinalgVectorize, ConvertLinalgToAffineLoops, ConvertLinalgToLoops, ConvertLinalgToParallelLoops,
+        LinalgDecompose, LinalgGeneralizeNamedOps
+    ),
     extensions(crate::recipe::RECIPE),
     constant = constant,
     inlinable
 )]
-pub struct Linalg;
+pub struct LinalgDialect;
 
 fn constant(builder: &mut Builder, value: Attribute, ty: Type) -> Option<Value> {
     builder.constant_of("arith", value, ty)

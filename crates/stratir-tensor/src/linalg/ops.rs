@@ -235,7 +235,7 @@ impl MemoryEffects for Softmax {
     fn effects(&self, ir: &Ir) -> Option<Effects> {
         let (input, output) = (self.input(ir), self.output(ir));
         let all = [(EffectKind::Read, input), (EffectKind::Read, output), (EffectKind::Write, output)].into_iter();
-        Some(all.filter(|(_, on)| on.ty(ir).is_memref(ir)).map(|(kind, on)| Effect { kind, on: Some(on) }).collect())
+        Some(all.filter(|(_, on)| on.ty(ir).is_memref(ir)).map(|(kind, on)| Effect::new(kind, on)).collect())
     }
 }
 

@@ -118,9 +118,9 @@ pub(super) fn effects(op: &dyn Structured, ir: &Ir) -> Effects {
         if operand.ty(ir).is_memref(ir) {
             let is_output = position >= inputs.len();
             if !is_output || !body.argument(ir, position).is_unused(ir) {
-                effects.push(Effect { kind: EffectKind::Read, on: Some(operand) });
+                effects.push(Effect::new(EffectKind::Read, operand));
             }
-            effects.extend(is_output.then_some(Effect { kind: EffectKind::Write, on: Some(operand) }));
+            effects.extend(is_output.then_some(Effect::new(EffectKind::Write, operand)));
         }
     }
     effects

@@ -19,7 +19,8 @@ macro_rules! passes {
     ($($(#[$doc:meta])* $pass:ident $name:literal $loops:ident;)*) => {$(
         $(#[$doc])*
         #[pass($name)]
-        pub struct $pass;
+        #[non_exhaustive]
+        pub struct $pass {}
 
         impl Pass for $pass {
             fn run(&self, root: Op, ir: &mut Ir) -> Result<()> {

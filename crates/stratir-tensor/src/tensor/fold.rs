@@ -1,18 +1,13 @@
 use stratir::prelude::*;
 use stratir_dialects::memref::reassociation::is_determined;
+use stratir_dialects::shaped::unchanged;
 use stratir_ir::{AttributeKind, DenseElements};
 
 use super::sizes::{before_forgetting, known_size};
 use super::{
     CollapseShape, Concat, Dim, ExpandShape, Extract, ExtractSlice, FromElements, Gather, Generate, Insert,
-    InsertSlice, Mixed, Pad, Rank, Reshape, Slice, Splat, ranked,
+    InsertSlice, Mixed, Pad, Reshape, Slice, Splat, ranked,
 };
-
-/// The first operand, if it has the type of the result.
-pub fn unchanged(op: Op, folder: &mut Folder) -> Option<Folded> {
-    let source = op.operand(folder, 0);
-    (source.ty(folder) == op.result(folder, 0).ty(folder)).then_some(source.into())
-}
 
 fn take_operand(op: Op, folder: &mut Folder, index: usize, value: Value) -> Option<Folded> {
     (value != op.operand(folder, index)).then_some(())?;
@@ -38,11 +33,6 @@ fn filled(folder: &Folder, tensor: Value, element: Attribute) -> Option<Folded> 
 fn reshaped(folder: &Folder, source: Value, result: Value) -> Option<Folded> {
     let elements = folder.constant(source)?.as_dense(folder)?.reshaped(folder, result.ty(folder))?;
     Some(elements.intern(folder).into())
-}
-
-pub fn rank(op: Rank, folder: &mut Folder) -> Option<Folded> {
-    let rank = op.tensor(folder).ty(folder).shape(folder)?.len();
-    Some(Attribute::integer(folder, Type::INDEX, rank as i64).into())
 }
 
 pub fn dim(op: Dim, folder: &mut Folder) -> Option<Folded> {

@@ -12,9 +12,10 @@ use super::{ExtractSlice, InsertSlice, Mixed, ParallelInsertSlice, Slice, ranked
 
 /// Lets vector transfers read and write a whole tensor in place of a slice of it, and merges nested insertions.
 #[pass("fold-tensor-subset-ops")]
-pub struct FoldSubsetOps;
+#[non_exhaustive]
+pub struct FoldTensorSubsetOps {}
 
-impl Pass for FoldSubsetOps {
+impl Pass for FoldTensorSubsetOps {
     fn run(&self, op: Op, ir: &mut Ir) -> Result<()> {
         let mut patterns = Patterns::new();
         patterns.add(read_of_slice).add(insert_of_write);

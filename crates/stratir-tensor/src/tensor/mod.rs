@@ -15,10 +15,10 @@ use stratir::prelude::*;
 pub use stratir_dialects::memref::{Mixed, Slice};
 
 pub(crate) use self::build::element_body;
-pub use self::fold_subsets::FoldSubsetOps;
+pub use self::fold_subsets::FoldTensorSubsetOps;
 pub use self::ops::*;
 pub use self::sizes::{ResultSizes, result_sizes, size, sizes};
-pub use self::to_linalg::ConvertToLinalg;
+pub use self::to_linalg::ConvertTensorToLinalg;
 
 /// Making tensors, and taking them apart.
 #[dialect(
@@ -46,11 +46,11 @@ pub use self::to_linalg::ConvertToLinalg;
         Splat,
         Yield
     ),
-    passes(ConvertToLinalg, FoldSubsetOps),
+    passes(ConvertTensorToLinalg, FoldTensorSubsetOps),
     constant = constant,
     inlinable
 )]
-pub struct Tensor;
+pub struct TensorDialect;
 
 fn constant(builder: &mut Builder, value: Attribute, ty: Type) -> Option<Value> {
     builder.constant_of("arith", value, ty).or_else(|| builder.constant_of("complex", value, ty))

@@ -11,9 +11,10 @@ use crate::linalg::Fill;
 /// Turns each `tensor.pad` into a `linalg.fill`, or a `tensor.generate` if the padding varies, and a
 /// `tensor.insert_slice` of the source.
 #[pass("convert-tensor-to-linalg")]
-pub struct ConvertToLinalg;
+#[non_exhaustive]
+pub struct ConvertTensorToLinalg {}
 
-impl Pass for ConvertToLinalg {
+impl Pass for ConvertTensorToLinalg {
     fn run(&self, op: Op, ir: &mut Ir) -> Result<()> {
         Patterns::new().add(pad).apply_once(ir, op).map(drop)
     }

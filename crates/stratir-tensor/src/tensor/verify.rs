@@ -4,9 +4,8 @@ use stratir_dialects::scf::InParallel;
 
 use super::build::{dropped, joined_shape, padded_shape};
 use super::{
-    Bitcast, Cast, CollapseShape, Concat, Dim, Empty, ExpandShape, Extract, ExtractSlice, FromElements, Gather,
-    Generate, Insert, InsertSlice, Mixed, Pad, ParallelInsertSlice, Reshape, Scatter, Slice, Splat, Yield, ranked,
-    with_shape,
+    Bitcast, Cast, CollapseShape, Concat, Empty, ExpandShape, Extract, ExtractSlice, FromElements, Gather, Generate,
+    Insert, InsertSlice, Mixed, Pad, ParallelInsertSlice, Reshape, Scatter, Slice, Splat, Yield, ranked, with_shape,
 };
 
 fn dynamic_sizes(op: Op, ir: &Ir, given: usize) -> Result<()> {
@@ -103,12 +102,6 @@ pub fn gather(op: Gather, ir: &Ir) -> Result<()> {
 pub fn scatter(op: Scatter, ir: &Ir) -> Result<()> {
     picked(*op, ir, "take", [op.source(ir), op.dest(ir), op.indices(ir)], &op.scatter_dims(ir))?;
     ensure!(op.unique(ir), op, ir, "needs `unique`, the promise that no coordinates occur twice");
-    Ok(())
-}
-
-pub fn dim(op: Dim, ir: &Ir) -> Result<()> {
-    let ty = op.source(ir).ty(ir);
-    ensure!(ty.shape(ir).is_none_or(|shape| !shape.is_empty()), op, ir, "finds no dimension in `{}`", ty.display(ir));
     Ok(())
 }
 

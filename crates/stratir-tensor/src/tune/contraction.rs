@@ -38,7 +38,7 @@ const PRODUCTS_PER_THREAD: i64 = 1 << 20;
 /// addition may be rounded once. An op with too few rows for a tile, as a product with a vector has, stays as it is.
 #[pass("linalg-tile-contractions")]
 #[non_exhaustive]
-pub struct TileContractions {
+pub struct LinalgTileContractions {
     /// The width of a vector register.
     #[default(128)]
     pub vector_bits: u32,
@@ -53,7 +53,7 @@ pub struct TileContractions {
     pub threads: u32,
 }
 
-impl Pass for TileContractions {
+impl Pass for LinalgTileContractions {
     fn run(&self, root: Op, ir: &mut Ir) -> Result<()> {
         super::check_range("vector-bits", self.vector_bits, 8..=4096)?;
         super::check_range("vector-registers", self.vector_registers, 4..=256)?;
@@ -99,7 +99,7 @@ struct Block {
 }
 
 impl Contraction {
-    fn of(b: &mut Builder, mut nest: Nest, pass: &TileContractions) -> Option<Self> {
+    fn of(b: &mut Builder, mut nest: Nest, pass: &LinalgTileContractions) -> Option<Self> {
         let (mut factors, output) = (factors(b, &nest)?, nest.buffer(OUTPUT)?);
         let dense = nest.loops.iter().position(|it| it.strides[OUTPUT] == Static(1))?;
         if nest.loops[dense].strides[COLUMN] == Static(0) {
@@ -138,7 +138,7 @@ impl Contraction {
         })
     }
 
-    fn emit(&self, b: &mut Builder, pass: &TileContractions) {
+    fn emit(&self, b: &mut Builder, pass: &LinalgTileContractions) {
         // Sizes of zero leave the loops empty, but must not be divided by.
         let at_least_one = |b: &mut Builder, number: Mixed| b.max(number, 1);
         let (first, inner) = (&self.terms[0], nest::volume(b, &self.terms[1..]));

@@ -15,9 +15,9 @@ use std::ops::RangeInclusive;
 
 use stratir::prelude::*;
 
-pub use self::contraction::TileContractions;
+pub use self::contraction::LinalgTileContractions;
 use self::nest::Nest;
-pub use self::vectorize::Vectorize;
+pub use self::vectorize::LinalgVectorize;
 pub(crate) use self::widen::can_widen;
 use crate::linalg::Structured;
 
@@ -30,10 +30,8 @@ fn replace_nests(root: Op, ir: &mut Ir, emit: impl Fn(&mut Builder, Nest) -> Opt
         let (before, b) = (op.previous(ir), &mut Builder::before(ir, op));
         if Nest::of(b, &*structured).and_then(|nest| emit(b, nest)).is_some() {
             op.erase(ir)?;
-            continue;
-        }
-        while let Some(unneeded) = op.previous(ir).filter(|&made| Some(made) != before) {
-            unneeded.erase(ir)?;
+        } else {
+            op.erase_made_since(ir, before)?;
         }
     }
     Ok(())

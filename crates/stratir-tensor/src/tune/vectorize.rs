@@ -24,7 +24,7 @@ const ACCUMULATORS: i64 = 4;
 /// cannot trap, or if it would gain nothing.
 #[pass("linalg-vectorize")]
 #[non_exhaustive]
-pub struct Vectorize {
+pub struct LinalgVectorize {
     /// The width of a vector register.
     #[default(128)]
     pub vector_bits: u32,
@@ -33,7 +33,7 @@ pub struct Vectorize {
     pub threads: u32,
 }
 
-impl Pass for Vectorize {
+impl Pass for LinalgVectorize {
     fn run(&self, root: Op, ir: &mut Ir) -> Result<()> {
         super::check_range("vector-bits", self.vector_bits, 8..=4096)?;
         super::check_range("threads", self.threads, 1..=1 << 16)?;
@@ -209,7 +209,7 @@ fn combiner(ir: &Ir, nest: &Nest, stream: usize) -> Option<AtomicRmwKind> {
     let (old, new) = (nest.names[stream], nest.yielded(ir)[stream - nest.outputs.start]);
     let op = new.defining_op(ir).filter(|op| op.operands(ir).contains(&old))?;
     (old.has_one_use(ir) && new.has_one_use(ir)).then_some(())?;
-    AtomicRmwKind::of(op, ir)
+    AtomicRmwKind::of(ir, op)
 }
 
 /// What leaves any value as it is, even the sign of a zero.

@@ -28,11 +28,21 @@ type Predicate = dyn Fn(Op, &Ir) -> bool + Send + Sync;
 /// A pattern asks the rewriter for [`converted`](Rewriter::converted) operands, builds new ops and
 /// [`replace`](Rewriter::replace)s the old one. Ops that stay keep seeing the old types, through casts.
 ///
-/// ```ignore
+/// ```
+/// # extern crate stratir_transform as stratir;
+/// # use stratir::prelude::*;
+/// # #[ty("toy.handle")]
+/// # struct Handle {}
+/// # #[op("toy.open")]
+/// # struct Open { handle: Output<Handle> }
+/// # fn lower_open(_: Open, _: &mut Rewriter) -> Rewrite { None }
+/// # fn lower(module: Op, ir: &mut Ir) -> Result<()> {
 /// let mut conversion = Conversion::new();
-/// conversion.types.add(|_: &toy::Pointer, context| llvm::Pointer::default().intern(context));
-/// conversion.patterns.add(lower_get_pointer);
+/// conversion.types.add(|_: &Handle, _| Type::I64);
+/// conversion.patterns.add(lower_open);
 /// conversion.convert_structure().forbid_dialect("toy").apply(ir, module)
+/// # }
+/// # fn main() {}
 /// ```
 #[derive(Clone, Default)]
 #[non_exhaustive]

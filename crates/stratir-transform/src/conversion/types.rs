@@ -6,6 +6,7 @@ use stratir_ir::prelude::*;
 
 /// What a general rule says about a type.
 #[derive(Clone, PartialEq, Eq, Debug)]
+#[non_exhaustive]
 pub enum Converted {
     /// It becomes these types: one, several, or none at all.
     To(Types),

@@ -56,7 +56,7 @@ impl Pipeline {
 
     /// As [`lowering`](Self::lowering), with the optimisations that `tuning` calls for.
     pub fn tuned_lowering(ir: &Ir, target: &str, tuning: &Tuning) -> Result<Self> {
-        let recipes: Vec<&Recipe> = ir.dialects().flat_map(|dialect| dialect.extensions()).collect();
+        let recipes: Vec<&Recipe> = ir.extensions().collect();
         let lowerings = recipes.iter().map(|&recipe| Lowering {
             means: Means::Recipe(recipe),
             consumes: recipe.consumes.to_vec(),
@@ -131,7 +131,7 @@ impl Pipeline {
             }
         }
         if !pipeline.is_empty() || kinds.contains(stratir_ir::builtin::UnrealizedCast::definition()) {
-            pipeline.add(ReconcileUnrealizedCasts);
+            pipeline.add(ReconcileUnrealizedCasts::default());
         }
         Ok(pipeline)
     }

@@ -38,6 +38,7 @@ pub trait Pass: Any + Send + Sync {
 /// What [`#[pass]`](macro@crate::pass) implements.
 pub trait PassKind: Pass + Default {
     /// The descriptor.
+    #[doc(hidden)]
     const DEFINITION: PassDefinition;
 }
 
@@ -122,5 +123,5 @@ pub fn downcast_pass<P: Pass>(pass: &mut dyn Pass) -> &mut P {
 
 /// The passes that a pipeline can name: those of this crate, then those of each registered dialect.
 pub fn registered_passes(context: &Context) -> impl Iterator<Item = &'static PassDefinition> {
-    crate::passes::ALL.iter().chain(context.dialects().flat_map(|dialect| dialect.extensions()))
+    crate::passes::ALL.iter().chain(context.extensions())
 }

@@ -11,10 +11,15 @@ use super::{Observer, Pass, PassDefinition, PassKind, PassRun};
 /// Passes to run in order on one kind of op. It prints as the text that [`parse`](Self::parse) reads; with `{:#}`,
 /// a line for each pass.
 ///
-/// ```ignore
+/// ```
+/// # use stratir_ir::builtin::Module;
+/// # use stratir_transform::passes::{Canonicalize, Cse, SymbolDce};
+/// # use stratir_transform::prelude::*;
+/// # let mut ir = Ir::new(&Context::new());
 /// let mut pipeline = Pipeline::new();
-/// pipeline.add(Inline::default()).nest::<Func>().add(Canonicalize::default()).add(Cse);
+/// pipeline.add(SymbolDce::default()).nest::<Module>().add(Canonicalize::default()).add(Cse::default());
 /// pipeline.run(&mut ir)?;
+/// # Ok::<(), Diagnostic>(())
 /// ```
 pub struct Pipeline {
     /// The name of the op to run on; `None` for any that is isolated from above.

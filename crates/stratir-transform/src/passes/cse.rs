@@ -10,7 +10,8 @@ use crate::prelude::*;
 ///
 /// Ops that read memory are merged only within a block, and only if nothing between them may write.
 #[pass("cse")]
-pub struct Cse;
+#[non_exhaustive]
+pub struct Cse {}
 
 impl Pass for Cse {
     fn run(&self, op: Op, ir: &mut Ir) -> Result<()> {

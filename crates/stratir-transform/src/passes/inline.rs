@@ -37,6 +37,7 @@ pub trait InlineCast {
 /// What a dialect whose calls and ops carry more than values, such as alias scopes, adds to inlining.
 ///
 /// The inliner asks the rules of the call's dialect, and of each dialect that has an op in the callee.
+#[doc(hidden)]
 pub trait InlineRules: Sync {
     /// Whether `callee` may be inlined at `call`.
     fn may_inline(&self, ir: &Ir, call: Op, callee: Op) -> bool;
@@ -51,10 +52,12 @@ pub trait InlineRules: Sync {
 }
 
 /// Gives a dialect its [`InlineRules`], as in `extensions(InlineWith(&MyRules))`.
+#[doc(hidden)]
 pub struct InlineWith(pub &'static dyn InlineRules);
 
 /// A copy of a callee's body, just before it takes the place of the call.
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct InlinedBody {
     /// The call, which is still there.
     pub call: Op,

@@ -5,7 +5,8 @@ use crate::prelude::*;
 /// Removes chains of `builtin.unrealized_conversion_cast` that end in the types that they started from, and casts
 /// that nothing uses.
 #[pass("reconcile-unrealized-casts")]
-pub struct ReconcileUnrealizedCasts;
+#[non_exhaustive]
+pub struct ReconcileUnrealizedCasts {}
 
 impl Pass for ReconcileUnrealizedCasts {
     fn run(&self, op: Op, ir: &mut Ir) -> Result<()> {

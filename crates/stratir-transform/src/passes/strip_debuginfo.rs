@@ -2,7 +2,8 @@ use crate::prelude::*;
 
 /// Makes the location of every op and block argument unknown.
 #[pass("strip-debuginfo")]
-pub struct StripDebugInfo;
+#[non_exhaustive]
+pub struct StripDebugInfo {}
 
 impl Pass for StripDebugInfo {
     fn run(&self, op: Op, ir: &mut Ir) -> Result<()> {

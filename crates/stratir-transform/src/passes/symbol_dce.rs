@@ -5,7 +5,8 @@ use crate::prelude::*;
 
 /// Removes the private symbols that no public one, and no other op, refers to even indirectly.
 #[pass("symbol-dce")]
-pub struct SymbolDce;
+#[non_exhaustive]
+pub struct SymbolDce {}
 
 impl Pass for SymbolDce {
     fn run(&self, op: Op, ir: &mut Ir) -> Result<()> {

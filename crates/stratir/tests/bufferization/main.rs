@@ -5,9 +5,9 @@
 
 mod program;
 
+use stratir::dialects::bufferization::{Bufferizable, Bufferizer};
 use stratir::exec::{Backend, Engine, OptLevel, Options};
 use stratir::prelude::*;
-use stratir::tensors::bufferization::{Bufferizable, Bufferizer};
 
 fn bufferize(context: &Context, text: &str, options: &str) -> Result<Ir> {
     let mut ir = Ir::parse(context, "test.mlir", text)?;

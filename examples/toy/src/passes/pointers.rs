@@ -1,7 +1,7 @@
 //! Turns `!toy.ptr` into `!llvm.ptr`, wherever it occurs.
 
 use stratir::Visibility;
-use stratir::llvm::dialect as llvm;
+use stratir::dialects::llvm;
 use stratir::prelude::*;
 
 use crate::dialect::{Func, GenericCall, GetPtr, Pointer};

@@ -1,7 +1,6 @@
 //! Lowers `toy.print` to calls of C's `printf`.
 
-use stratir::dialects::affine;
-use stratir::llvm::dialect as llvm;
+use stratir::dialects::{affine, llvm};
 use stratir::llvm::lower::c_string;
 use stratir::prelude::*;
 

@@ -54,6 +54,7 @@ fn add_rows(patterns: &mut Patterns, rows: &[Row]) {
 }
 
 /// Adds the patterns that turn `ceildivui`, `ceildivsi` and `floordivsi` into plain divisions.
+#[doc(hidden)]
 pub fn expand_divisions(patterns: &mut Patterns) {
     add_rows(patterns, DIVISIONS);
 }

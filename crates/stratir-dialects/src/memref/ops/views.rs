@@ -11,6 +11,7 @@ use crate::memref::layout::{self, ranked};
 use crate::memref::syntax::{self, BareMap};
 use crate::memref::verify::views as verify;
 use crate::memref::{Mixed, Slice};
+use crate::shaped;
 
 /// The same buffer, with a promise that its first element's address is a multiple of some number of bytes.
 ///
@@ -77,7 +78,7 @@ pub struct MemorySpaceCast {
     "memref.dim",
     traits(NoMemoryEffect),
     format = "attr-dict $source `,` $index `:` type($source)",
-    verify = verify::dim, fold = fold::dim, canonicalize(canonicalize::dim_of_reshape))]
+    verify = shaped::has_dimensions, fold = fold::dim, canonicalize(canonicalize::dim_of_reshape))]
 pub struct Dim {
     source: Operand<AnyMemRef>,
     index: Operand<Index>,
@@ -87,7 +88,7 @@ pub struct Dim {
 }
 
 /// The number of dimensions.
-#[op("memref.rank", traits(Pure), format = "$memref attr-dict `:` type($memref)", fold = fold::rank)]
+#[op("memref.rank", traits(Pure), format = "$memref attr-dict `:` type($memref)", fold = shaped::known_rank)]
 pub struct Rank {
     memref: Operand<AnyMemRef>,
     #[inferred]

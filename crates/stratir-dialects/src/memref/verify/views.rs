@@ -3,8 +3,8 @@ use stratir::prelude::*;
 use super::{alignment, dynamic_sizes, row_major, same_element, same_memory_space};
 use crate::memref::layout::{self, ranked};
 use crate::memref::{
-    AssumeAlignment, Cast, CollapseShape, Dim, ExpandShape, MemorySpaceCast, ReinterpretCast, Reshape, SubView,
-    Transpose, View, reassociation, slice,
+    AssumeAlignment, Cast, CollapseShape, ExpandShape, MemorySpaceCast, ReinterpretCast, Reshape, SubView, Transpose,
+    View, reassociation, slice,
 };
 
 fn wrong_result(op: Op, ir: &Ir, expected: MemRefType, otherwise: &str) -> Diagnostic {
@@ -45,12 +45,6 @@ pub fn memory_space_cast(op: MemorySpaceCast, ir: &Ir) -> Result<()> {
     let rest = |ty: Type| (ty.element(ir), ty.as_memref(ir).map(|memref| (&memref.shape, memref.layout)));
     let (a, b) = (|| from.display(ir), || to.display(ir));
     ensure!(rest(from) == rest(to), op, ir, "may change only the memory space, not `{}` into `{}`", a(), b());
-    Ok(())
-}
-
-pub fn dim(op: Dim, ir: &Ir) -> Result<()> {
-    let ty = op.source(ir).ty(ir);
-    ensure!(ty.shape(ir).is_none_or(|shape| !shape.is_empty()), op, ir, "finds no dimension in `{}`", ty.display(ir));
     Ok(())
 }
 

@@ -15,20 +15,6 @@ use super::lanes::{POISON, dims};
 use crate::memref::Mixed;
 use crate::ub;
 
-/// The first operand, if the result has its type.
-pub fn unchanged(op: Op, folder: &mut Folder) -> Option<Folded> {
-    let source = op.operand(folder, 0);
-    (source.ty(folder) == op.result(folder, 0).ty(folder)).then_some(source.into())
-}
-
-/// Makes `source` the first operand.
-fn take_source(op: Op, folder: &mut Folder, source: Value) -> Option<Folded> {
-    // In a graph region, an op can be its own source.
-    (source != op.operand(folder, 0)).then_some(())?;
-    op.set_operand(folder, 0, source);
-    Some(Folded::InPlace)
-}
-
 fn is_poison(folder: &Folder, value: Value) -> bool {
     folder.constant(value).is_some_and(|constant| ub::is_poison(folder, constant))
 }

@@ -3,7 +3,8 @@
 use stratir::prelude::*;
 use stratir_ir::DenseElements;
 
-use super::{take_source, unchanged, uniform};
+use super::uniform;
+use crate::shaped::{take_source, unchanged};
 use crate::vector::lanes::*;
 use crate::vector::*;
 

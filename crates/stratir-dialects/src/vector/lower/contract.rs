@@ -15,6 +15,7 @@ use crate::vector::{Broadcast, CombiningKind, Contraction, Fma, OuterProduct};
 
 impl Contraction {
     /// For `lhs`, `rhs` and `acc`, the loop that runs along each dimension.
+    #[doc(hidden)]
     pub fn loops(self, ir: &Ir) -> Option<[Vec<usize>; 3]> {
         let of = |map: &AffineMap| map.results().iter().map(|it| Some(it.as_dim()? as usize)).collect();
         self.indexing_maps(ir).iter().map(of).collect::<Option<Vec<_>>>()?.try_into().ok()

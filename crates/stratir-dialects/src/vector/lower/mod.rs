@@ -56,6 +56,7 @@ pub enum TransposeLowering {
 /// The rewrites from vector ops to simpler vector ops that a lowering to some target starts with.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Steps {
     /// What contractions become.
     pub contract: ContractLowering,

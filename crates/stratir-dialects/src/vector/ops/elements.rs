@@ -2,6 +2,7 @@ use stratir::prelude::*;
 use stratir_ir::text::DynamicIndexList;
 
 use super::{FixedVector, FlatVector, ProperVector, element_of};
+use crate::shaped;
 use crate::vector::canonicalize::*;
 use crate::vector::{fold, infer, verify};
 
@@ -84,7 +85,7 @@ pub struct ExtractStridedSlice {
     "vector.insert_strided_slice",
     traits(Pure),
     format = "$value_to_store `,` $dest attr-dict `:` type($value_to_store) `into` type($dest)",
-    fold = fold::unchanged,
+    fold = shaped::unchanged,
     canonicalize(slice_into_same_splat, slice_put_back, slice_into_constant),
     verify = verify::insert_strided_slice
 )]

@@ -272,7 +272,7 @@ macro_rules! effects_on_memrefs {
         impl MemoryEffects for $op {
             fn effects(&self, ir: &Ir) -> Option<Effects> {
                 let memref = Some(self.base(ir)).filter(|base| base.ty(ir).is_memref(ir));
-                Some(memref.into_iter().map(|base| Effect { kind: EffectKind::$kind, on: Some(base) }).collect())
+                Some(memref.into_iter().map(|base| Effect::new(EffectKind::$kind, base)).collect())
             }
         }
     )*};

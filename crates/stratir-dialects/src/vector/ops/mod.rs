@@ -32,6 +32,7 @@ fn element_of(context: &Context, ty: Type) -> Option<Type> {
 
 /// What `vector.print` writes after its value.
 #[enumeration("vector.punctuation")]
+#[non_exhaustive]
 pub enum Punctuation {
     /// Nothing.
     NoPunctuation,
@@ -74,6 +75,6 @@ type Printable = Either<Number, AnyVector>;
 
 impl MemoryEffects for Print {
     fn effects(&self, _: &Ir) -> Option<Effects> {
-        Some([Effect { kind: EffectKind::Write, on: None }].into_iter().collect())
+        Some([Effect::new(EffectKind::Write, None)].into_iter().collect())
     }
 }

@@ -42,7 +42,7 @@ impl<'s> Parser<'s> {
     }
 
     /// Reads and drops `loc(…)`, if it is next.
-    pub fn skip_location(&mut self) -> Result<()> {
+    pub(crate) fn skip_location(&mut self) -> Result<()> {
         self.trailing_location().map(drop)
     }
 }
@@ -215,6 +215,7 @@ impl<'s> OpParser<'_, 's> {
     /// Has `finish` run on the op once that is made, to build what the text only implies, such as a body.
     ///
     /// The op has not been verified by then.
+    #[doc(hidden)]
     pub fn finish_with(&mut self, finish: impl FnOnce(Op, &mut Ir) -> Result<()> + 'static) {
         self.draft.finish = Some(Box::new(finish));
     }
@@ -237,6 +238,7 @@ impl<'s> OpParser<'_, 's> {
     }
 
     /// As [`ensure_terminator`](Self::ensure_terminator), but a new terminator takes the results of the op before it.
+    #[doc(hidden)]
     pub fn ensure_forwarding_terminator<T: OpKind>(&mut self, region: Region) {
         let last_op = |ir: &crate::Ir| region.last_block(ir)?.last_op(ir);
         let written = last_op(&self.reader.ir);

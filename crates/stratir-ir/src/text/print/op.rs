@@ -62,6 +62,7 @@ impl<'a> Printer<'a> {
 
     /// Writes an op from its name on, with no location: for syntax that shows the one op of a region in line.
     #[inline]
+    #[doc(hidden)]
     pub fn op_without_results(&mut self, op: Op) {
         let (ir, definition) = (self.ir(), op.definition(self.ir()));
         let could_be_short = definition.name.as_bytes().get(self.default_dialect.len()) == Some(&b'.');

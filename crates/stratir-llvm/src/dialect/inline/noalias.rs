@@ -56,7 +56,7 @@ pub(super) fn add_scopes(ir: &mut Ir, copy: &InlinedBody, callee: Func) {
 
 /// The operands that an access may go through.
 fn addresses(ir: &Ir, op: Op) -> Values {
-    match Opcode::of(op, ir) {
+    match Opcode::of(ir, op) {
         Some(Opcode::Store) => op.operands_in(ir, 1..2),
         Some(Opcode::AtomicRmw | Opcode::AtomicCmpXchg) => op.operands_in(ir, 0..1),
         _ => op.operands(ir),
@@ -66,7 +66,7 @@ fn addresses(ir: &Ir, op: Op) -> Values {
 /// The operands that go where [`trace`] does not follow them.
 fn leaked(ir: &Ir, op: Op) -> Values {
     use {Intrinsic as I, Opcode as O};
-    match Opcode::of(op, ir) {
+    match Opcode::of(ir, op) {
         Some(O::Store) => op.operands_in(ir, 0..1),
         Some(O::AtomicRmw | O::AtomicCmpXchg) => op.operands_in(ir, 1..op.operand_count(ir)),
         Some(O::Gep | O::AddrSpaceCast | O::Select) if is_pointer(ir, op.result(ir, 0)) => Values::new(),
@@ -101,7 +101,7 @@ fn trace(ir: &Ir, copy: &InlinedBody, noalias: &[Value]) -> HashMap<Value, Origi
             }
         };
         let mut begin = |values: Values, origins| pending.extend(values.into_iter().map(|value| (value, origins)));
-        match Opcode::of(op, ir) {
+        match Opcode::of(ir, op) {
             Some(Opcode::Gep | Opcode::AddrSpaceCast | Opcode::Select) => {
                 op.operands(ir).into_iter().for_each(|from| flow(from, op.result(ir, 0)));
             }

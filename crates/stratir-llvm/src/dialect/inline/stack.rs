@@ -8,10 +8,10 @@ use stratir_ir::EffectKind;
 
 use super::argument_attribute;
 use crate::dialect::{
-    AddressOf, Alloca, Constant, Func, Layout, LifetimeEnd, LifetimeStart, Memcpy, ModRef, Pointer, StackRestore,
-    StackSave,
+    AddressOf, Alloca, Constant, Func, LifetimeEnd, LifetimeStart, Memcpy, ModRef, Pointer, StackRestore, StackSave,
 };
 use crate::dlti::DataLayout;
+use crate::dlti::Layout;
 
 pub(super) fn adjust(ir: &mut Ir, copy: &mut InlinedBody, callee: Func) {
     let (call, location, frame) = (copy.call, copy.call.location(ir), frame_of(ir, copy.call));
@@ -86,7 +86,7 @@ struct ByValue {
 
 /// The layout of the type that a `byval` attribute of `func` holds.
 pub(super) fn layout_in(ir: &Ir, func: Func, ty: Attribute) -> Option<Layout> {
-    DataLayout::at(*func, ir).of(ir, ty.as_type(ir)?)
+    DataLayout::at(ir, *func).of(ir, ty.as_type(ir)?)
 }
 
 fn by_value(ir: &mut Ir, copy: &InlinedBody, callee: Func, index: usize) -> Option<ByValue> {
@@ -118,7 +118,7 @@ fn align(ir: &mut Ir, pointer: Value, wanted: i64) -> bool {
             return true;
         }
         // Past the stack's own alignment the function must realign its frame, unless it does so already.
-        let stack = DataLayout::at(*alloca, ir).stack_alignment().map(u64::cast_signed);
+        let stack = DataLayout::at(ir, *alloca).stack_alignment().map(u64::cast_signed);
         let is_free = stack.is_none_or(|stack| wanted <= stack || present > stack);
         if is_free {
             alloca.set_alignment(ir, Some(wanted));

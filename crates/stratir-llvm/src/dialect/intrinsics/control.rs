@@ -172,7 +172,7 @@ intrinsics! {
 impl Assume {
     /// Promises `condition`, with one bundle such as `"align"(%pointer, %alignment)`.
     #[track_caller]
-    pub fn with_bundle(builder: &mut impl Build, condition: Value, tag: &str, operands: &[Value]) -> Self {
+    pub(crate) fn with_bundle(builder: &mut impl Build, condition: Value, tag: &str, operands: &[Value]) -> Self {
         let (op, tag) = (Self::create(builder, condition, operands), Name::new(builder, tag));
         op.set_op_bundle_sizes(builder, vec![operands.len() as i32]);
         op.set_op_bundle_tags(builder, Some(vec![tag]));

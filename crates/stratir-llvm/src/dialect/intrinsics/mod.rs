@@ -103,8 +103,8 @@ fn is_mangled(part: &str) -> bool {
 
 impl Intrinsic {
     /// Which intrinsic `op` is, if any.
-    pub fn of(op: Op, ir: &Ir) -> Option<Self> {
-        match Opcode::of(op, ir)? {
+    pub fn of(ir: &Ir, op: Op) -> Option<Self> {
+        match Opcode::of(ir, op)? {
             Opcode::Intrinsic(intrinsic) => Some(intrinsic),
             _ => None,
         }

@@ -8,7 +8,6 @@ use super::{AccessGroup, Count, FusedLocation, Ref};
 nodes! {
     /// Hints for optimising the loop that a branch closes.
     #[derive(Default)]
-    #[non_exhaustive]
     LoopAnnotation("llvm.loop_annotation", format = "`<` struct(params) `>`", alias = "loop_annotation") "" [] {
         /// Whether only the transformations that are asked for are made.
         disable_nonforced "disableNonforced": Option<bool> = None => "llvm.loop.disable_nonforced" as Kind::Presence;
@@ -45,7 +44,6 @@ nodes! {
 
     /// How to vectorise a loop.
     #[derive(Default)]
-    #[non_exhaustive]
     LoopVectorize("llvm.loop_vectorize", format = "`<` struct(params) `>`", alias = "loop_vectorize") "" [] {
         /// Not at all.
         disable: Option<bool> = None => "llvm.loop.vectorize.enable" as Kind::Negated;
@@ -73,7 +71,6 @@ nodes! {
 
     /// How to unroll a loop.
     #[derive(Default)]
-    #[non_exhaustive]
     LoopUnroll("llvm.loop_unroll", format = "`<` struct(params) `>`", alias = "loop_unroll") "" [] {
         /// Not at all.
         disable: Option<bool> = None => "llvm.loop.unroll.disable" as Kind::Either("llvm.loop.unroll.enable");
@@ -95,7 +92,6 @@ nodes! {
 
     /// How to unroll an outer loop and fuse the copies of the inner one.
     #[derive(Default)]
-    #[non_exhaustive]
     LoopUnrollAndJam("llvm.loop_unroll_and_jam", format = "`<` struct(params) `>`", alias = "loop_unroll_and_jam")
     "" [] {
         /// Not at all.
@@ -121,7 +117,6 @@ nodes! {
 
     /// Whether to hoist what does not change out of a loop.
     #[derive(Default)]
-    #[non_exhaustive]
     LoopLicm("llvm.loop_licm", format = "`<` struct(params) `>`", alias = "loop_licm") "" [] {
         /// Not at all.
         disable: Option<bool> = None => "llvm.licm.disable" as Kind::Presence;
@@ -132,7 +127,6 @@ nodes! {
 
     /// How to split a loop into several.
     #[derive(Default)]
-    #[non_exhaustive]
     LoopDistribute("llvm.loop_distribute", format = "`<` struct(params) `>`", alias = "loop_distribute") "" [] {
         /// Not at all.
         disable: Option<bool> = None => "llvm.loop.distribute.enable" as Kind::Negated;
@@ -151,7 +145,6 @@ nodes! {
 
     /// How to overlap the iterations of a loop.
     #[derive(Default)]
-    #[non_exhaustive]
     LoopPipeline("llvm.loop_pipeline", format = "`<` struct(params) `>`", alias = "loop_pipeline") "" [] {
         /// Not at all.
         disable: Option<bool> = None => "llvm.loop.pipeline.disable";
@@ -161,7 +154,6 @@ nodes! {
 
     /// What has been peeled off a loop.
     #[derive(Default)]
-    #[non_exhaustive]
     LoopPeeled("llvm.loop_peeled", format = "`<` struct(params) `>`", alias = "loop_peeled") "" [] {
         /// This many iterations.
         count: Option<Ref<Count>> = None => "llvm.loop.peeled.count" as Kind::Count;
@@ -169,7 +161,6 @@ nodes! {
 
     /// Whether to hoist branches out of a loop.
     #[derive(Default)]
-    #[non_exhaustive]
     LoopUnswitch("llvm.loop_unswitch", format = "`<` struct(params) `>`", alias = "loop_unswitch") "" [] {
         /// Not those that are invariant only on some paths.
         partial_disable "partialDisable": Option<bool> = None

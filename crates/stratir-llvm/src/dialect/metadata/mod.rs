@@ -20,6 +20,6 @@ pub use self::expression::*;
 pub use self::loops::*;
 pub use self::ops::*;
 pub use self::reference::*;
-pub use self::scopes::EnsureDebugInfoScope;
+pub use self::scopes::EnsureDebugInfoScopeOnLlvmFunc;
 pub(crate) use self::scopes::attached;
 pub use self::words::*;

@@ -40,13 +40,14 @@ fn file(context: &Context, position: Option<FileRange>) -> Ref<DiFile> {
 
 /// Gives each `llvm.func` that has none a subprogram, made from its location, so that export writes line tables.
 #[pass("ensure-debug-info-scope-on-llvm-func", on = stratir_ir::builtin::Module)]
-pub struct EnsureDebugInfoScope {
+#[non_exhaustive]
+pub struct EnsureDebugInfoScopeOnLlvmFunc {
     /// How much debug information the compile unit asks for, unless the module's location has a unit already.
     #[default(DiEmissionKind::LineTablesOnly)]
     pub emission_kind: DiEmissionKind,
 }
 
-impl Pass for EnsureDebugInfoScope {
+impl Pass for EnsureDebugInfoScopeOnLlvmFunc {
     fn run(&self, module: Op, ir: &mut Ir) -> Result<()> {
         let unit = self.unit(module.location(ir), ir);
         let mut functions = Vec::new();
@@ -67,7 +68,7 @@ impl Pass for EnsureDebugInfoScope {
     }
 }
 
-impl EnsureDebugInfoScope {
+impl EnsureDebugInfoScopeOnLlvmFunc {
     fn unit(&self, location: Location, context: &Context) -> Attribute {
         attached::<DiCompileUnit>(context, location).unwrap_or_else(|| {
             let unit = DiCompileUnit {

@@ -186,14 +186,33 @@ impl<T: Slot> Slot for Option<T> {
 /// is its name here if that is not the Rust one, its type, its default if the text may leave it out, its name in LLVM,
 /// and its [`Kind`] if the type does not tell.
 macro_rules! nodes {
+    // These rules sort the fields into those with no default, which `new` takes, and the rest.
+    (@new $node:ident [$($given:tt)*] [$($rest:tt)*] $field:ident: $ty:ty = $default:expr; $($more:tt)*) => {
+        nodes!(@new $node [$($given)*] [$($rest)* $field: $default,] $($more)*);
+    };
+    (@new $node:ident [$($given:tt)*] [$($rest:tt)*] $field:ident: $ty:ty; $($more:tt)*) => {
+        nodes!(@new $node [$($given)* $field: $ty,] [$($rest)*] $($more)*);
+    };
+    (@new $node:ident [] [$($rest:tt)*]) => {};
+    (@new $node:ident [$($field:ident: $ty:ty,)+] [$($rest:tt)*]) => {
+        impl $node {
+            /// A node with the fields that it must have. The others have their defaults, and can be set.
+            pub fn new($($field: $ty),+) -> Self {
+                Self { $($field,)+ $($rest)* }
+            }
+        }
+    };
     ($($(#[$mark:meta])* $node:ident($($argument:tt)*) $name:literal [$($required:literal)*] {
         $($(#[$doc:meta])* $field:ident $($spelt:literal)?: $ty:ty $(= $default:expr)? => $llvm:literal $(as $kind:expr)?;)*
     })*) => {$(
         #[attribute($($argument)*)]
         $(#[$mark])*
+        #[non_exhaustive]
         pub struct $node {
             $($(#[$doc])* $(#[name($spelt)])? $(#[default($default)])? pub $field: $ty,)*
         }
+
+        nodes!(@new $node [] [] $($field: $ty $(= $default)?;)*);
 
         impl $node {
             pub(crate) const DESCRIPTION: &'static Description = &Description {

@@ -208,6 +208,7 @@ impl DiSubprogramFlags {
 
 /// How much debug information a compile unit gets in the object file.
 #[enumeration]
+#[non_exhaustive]
 pub enum DiEmissionKind {
     #[keyword("None")]
     None,
@@ -221,6 +222,7 @@ pub enum DiEmissionKind {
 
 /// Which index of names a compile unit gets.
 #[enumeration]
+#[non_exhaustive]
 pub enum DiNameTableKind {
     #[keyword("Default")]
     Default,

@@ -103,7 +103,7 @@ impl Call {
 
 impl interfaces::Call for Call {
     fn callee(&self, ir: &Ir) -> Callee {
-        CallSite::of(**self, ir).target(ir)
+        CallSite::of(ir, **self).target(ir)
     }
 
     fn arguments(&self, ir: &Ir) -> Values {
@@ -137,7 +137,7 @@ pub(crate) struct CallSite {
 }
 
 impl CallSite {
-    pub fn of(op: Op, ir: &Ir) -> Self {
+    pub fn of(ir: &Ir, op: Op) -> Self {
         let name = op.property(ir, "callee").and_then(|name| FlatSymbol::decode(ir, name));
         let mut arguments = op.values(ir, Call::CALLEE_OPERANDS);
         let pointer = (name.is_none() && !arguments.is_empty()).then(|| arguments.remove(0));
@@ -185,6 +185,7 @@ pub struct CallIntrinsic {
 impl CallIntrinsic {
     /// Puts the intrinsic's own op in the place of this one, and gives that. It does nothing if there is no such op,
     /// or if that cannot say the same.
+    #[doc(hidden)]
     pub fn specialize(self, ir: &mut Ir) -> Option<Op> {
         let (intrinsic, arguments) = (Intrinsic::named(self.intrin(ir).as_str(ir))?, self.args(ir));
         let mut state = OpState::new(intrinsic.definition(), self.location(ir));
@@ -222,6 +223,7 @@ impl CallIntrinsic {
 
 /// The syntax of inline assembly for x86.
 #[enumeration]
+#[non_exhaustive]
 pub enum AsmDialect {
     /// AT&T's, with the source first.
     Att,

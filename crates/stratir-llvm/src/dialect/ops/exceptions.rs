@@ -64,11 +64,11 @@ impl Branch for Invoke {
 
 impl interfaces::Call for Invoke {
     fn callee(&self, ir: &Ir) -> Callee {
-        CallSite::of(**self, ir).target(ir)
+        CallSite::of(ir, **self).target(ir)
     }
 
     fn arguments(&self, ir: &Ir) -> Values {
-        CallSite::of(**self, ir).arguments
+        CallSite::of(ir, **self).arguments
     }
 }
 

@@ -104,7 +104,7 @@ pub struct Store {
 /// An access that is volatile or orders others may be seen to do anything.
 fn access(kind: EffectKind, address: Value, volatile: bool, ordering: AtomicOrdering) -> Option<Effects> {
     let is_plain = !volatile && matches!(ordering, AtomicOrdering::NotAtomic | AtomicOrdering::Unordered);
-    is_plain.then(|| Effects::from_slice(&[Effect { kind, on: Some(address) }]))
+    is_plain.then(|| Effects::from_slice(&[Effect::new(kind, address)]))
 }
 
 impl MemoryEffects for Load {

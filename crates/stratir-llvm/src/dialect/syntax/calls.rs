@@ -71,7 +71,7 @@ pub fn parse_call(parser: &mut OpParser) -> Result<()> {
 }
 
 pub fn print_call(call: Call, ir: &Ir, printer: &mut Printer) {
-    let site = CallSite::of(*call, ir);
+    let site = CallSite::of(ir, *call);
     print_keyword(printer, site.convention, CConv::C);
     print_keyword(printer, call.tail_call_kind(ir), TailCallKind::None);
     print_callee(&site, printer);
@@ -98,7 +98,7 @@ pub fn parse_invoke(parser: &mut OpParser) -> Result<()> {
 }
 
 pub fn print_invoke(op: Invoke, ir: &Ir, printer: &mut Printer) {
-    let site = CallSite::of(*op, ir);
+    let site = CallSite::of(ir, *op);
     print_keyword(printer, site.convention, CConv::C);
     print_callee(&site, printer);
     printer.put(" to ");

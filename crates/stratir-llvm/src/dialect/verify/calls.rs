@@ -49,7 +49,7 @@ fn call_fits(call: Op, ir: &Ir, arguments: &[Value], function: &Function) -> Res
 }
 
 pub fn call(call: Op, ir: &Ir) -> Result<()> {
-    let site = CallSite::of(call, ir);
+    let site = CallSite::of(ir, call);
     let has_callee = site.name.is_some() || site.pointer.is_some_and(|callee| callee.ty(ir).is::<Pointer>(ir));
     ensure!(has_callee, call, ir, "needs the name of a function, or a pointer to one as its first operand");
     if let Some(function) = site.signature.and_then(|ty| ty.downcast::<Function>(ir)) {

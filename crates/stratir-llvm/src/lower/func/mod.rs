@@ -40,9 +40,10 @@ impl Pass for ConvertFuncToLlvm {
 
 /// Gives every function the attribute `llvm.emit_c_interface`.
 #[pass("llvm-request-c-wrappers", on = func::Func)]
-pub struct RequestCWrappers;
+#[non_exhaustive]
+pub struct LlvmRequestCWrappers {}
 
-impl Pass for RequestCWrappers {
+impl Pass for LlvmRequestCWrappers {
     fn run(&self, op: Op, ir: &mut Ir) -> Result<()> {
         op.set_attribute(ir, EMIT_C_INTERFACE, Attribute::UNIT);
         Ok(())

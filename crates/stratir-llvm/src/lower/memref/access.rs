@@ -123,7 +123,7 @@ fn instruction(kind: AtomicRmwKind) -> Option<AtomicBinOp> {
         AtomicRmwKind::MinU => AtomicBinOp::Umin,
         AtomicRmwKind::OrI => AtomicBinOp::Or,
         AtomicRmwKind::XOrI => AtomicBinOp::Xor,
-        AtomicRmwKind::MulF | AtomicRmwKind::MulI => return None,
+        _ => return None,
     })
 }
 

@@ -126,7 +126,7 @@ pub fn alloc(op: memref::Alloc, rewriter: &mut Rewriter, allocator: Allocator) -
     let extent = Extent::of(rewriter, ty, &op.dynamic_sizes(rewriter), &op.symbol_operands(rewriter))?;
     let mut bytes = bytes_of(rewriter, extent.element, extent.count);
     if allocator.is_aligned {
-        let unit = llvm::Layout::of(rewriter, extent.element).map_or(1, |layout| layout.size);
+        let unit = crate::dlti::Layout::of(rewriter, extent.element).map_or(1, |layout| layout.size);
         let wanted =
             op.alignment(rewriter).map_or(unit.next_power_of_two().max(MALLOC_ALIGNMENT), |bytes| bytes as u64);
         let alignment = index(rewriter, wanted as i64);

@@ -39,7 +39,7 @@ impl RankedOperand {
     }
 
     /// As [`address`](Self::address), telling LLVM that the element is inside the buffer.
-    pub fn address_in_bounds(&self, builder: &mut impl Build, indices: &[Value]) -> Value {
+    pub(crate) fn address_in_bounds(&self, builder: &mut impl Build, indices: &[Value]) -> Value {
         let (mut overflow, mut wrap) = (IntegerOverflowFlags::NSW, GepNoWrapFlags::INBOUNDS);
         if self.layout.strides.iter().all(|&stride| stride >= 0 || stride == DYNAMIC) {
             (overflow, wrap) = (overflow | IntegerOverflowFlags::NUW, wrap | GepNoWrapFlags::NUW);

@@ -5,7 +5,8 @@ use stratir_dialects::vector;
 
 use super::memory::is_padded;
 use super::{require_unmasked, row_type};
-use crate::dialect::{self as llvm, Layout};
+use crate::dialect as llvm;
+use crate::dlti::Layout;
 use crate::lower::{RankedOperand, index_type};
 
 /// The converted operands that all these ops have.

@@ -2,7 +2,8 @@ use stratir::prelude::*;
 use stratir_dialects::vector;
 
 use super::elements::Place;
-use crate::dialect::{self as llvm, Layout};
+use crate::dialect as llvm;
+use crate::dlti::Layout;
 use crate::lower::elementwise::{may_unroll, positions};
 use crate::lower::{Descriptor, RankedOperand};
 

@@ -55,6 +55,7 @@ fn punctuate(rewriter: &mut Rewriter, punctuation: Punctuation) -> Option<()> {
         Punctuation::Comma => "printComma",
         Punctuation::Open => "printOpen",
         Punctuation::Close => "printClose",
+        _ => return rewriter.decline("the runtime cannot print this punctuation"),
     };
     call_external(rewriter, function, None, &[]).map(drop)
 }

@@ -60,7 +60,7 @@ impl Reduction {
             Kind::MinS => "smin",
             Kind::MaxU => "umax",
             Kind::MinU => "umin",
-            Kind::Assign => return None,
+            _ => return None,
         };
         let definition = rewriter.op_definition(&format!("llvm.intr.{family}.reduce.{operation}"))?;
         let mut state = OpState::new(definition, rewriter.location());
@@ -97,7 +97,7 @@ impl Reduction {
             Kind::MinNumF => llvm::MinNum::build(rewriter, reduced, start),
             Kind::MaximumF => llvm::Maximum::build(rewriter, reduced, start),
             Kind::MinimumF => llvm::Minimum::build(rewriter, reduced, start),
-            Kind::AddF | Kind::MulF | Kind::Assign => return None,
+            _ => return None,
         })
     }
 

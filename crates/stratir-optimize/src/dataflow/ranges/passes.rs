@@ -14,7 +14,8 @@ use crate::dataflow::Facts;
 ///
 /// Ops of the `index` dialect are reasoned about for both 32 and 64 bits. For all others an `index` has 64.
 #[pass("int-range-optimizations")]
-pub struct IntRangeOptimizations;
+#[non_exhaustive]
+pub struct IntRangeOptimizations {}
 
 impl Pass for IntRangeOptimizations {
     fn run(&self, root: Op, ir: &mut Ir) -> Result<()> {
@@ -77,7 +78,8 @@ fn is_idle_remainder(ir: &Ir, facts: &Facts<IntRange>, op: Op) -> bool {
 /// Turns signed divisions, remainders, minima, maxima, extensions and comparisons into unsigned ones, where no operand
 /// can be negative.
 #[pass("arith-unsigned-when-equivalent")]
-pub struct ArithUnsignedWhenEquivalent;
+#[non_exhaustive]
+pub struct ArithUnsignedWhenEquivalent {}
 
 impl Pass for ArithUnsignedWhenEquivalent {
     fn run(&self, root: Op, ir: &mut Ir) -> Result<()> {

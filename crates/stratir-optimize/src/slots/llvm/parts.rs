@@ -129,7 +129,7 @@ fn target(ir: &Ir, slot: Slot, gep: Gep) -> Option<(usize, Part, u64)> {
 
 /// The bytes that a use of a pointer touches, if it does nothing else with it.
 fn extent(ir: &Ir, layout: &DataLayout, Use { op, index }: Use) -> Option<u64> {
-    let value = match Opcode::of(op, ir)? {
+    let value = match Opcode::of(ir, op)? {
         Opcode::Load => op.cast::<Load>(ir)?.res(ir),
         Opcode::Store => op.cast::<Store>(ir).filter(|_| index == 1)?.value(ir),
         // As in MLIR, a copy out of a part keeps the slot whole.

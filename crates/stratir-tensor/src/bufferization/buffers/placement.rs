@@ -119,7 +119,7 @@ pub struct PromoteBuffersToStack {
 
 impl Pass for PromoteBuffersToStack {
     fn run(&self, function: Op, ir: &mut Ir) -> Result<()> {
-        let (aliases, layout) = (Aliases::new(ir, function), DataLayout::at(function, ir));
+        let (aliases, layout) = (Aliases::new(ir, function), DataLayout::at(ir, function));
         let mut allocs = function.find_all::<Alloc>(ir);
         allocs.retain(|&op| {
             self.is_small(op, &layout, ir) && {

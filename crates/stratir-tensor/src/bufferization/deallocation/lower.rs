@@ -11,9 +11,9 @@ use crate::bufferization::{CloneBuffer, Dealloc};
 /// Lowers `bufferization.dealloc` to `memref.dealloc`, under conditions that compare the buffers' addresses.
 #[pass("bufferization-lower-deallocations")]
 #[non_exhaustive]
-pub struct LowerDeallocations {}
+pub struct BufferizationLowerDeallocations {}
 
-impl Pass for LowerDeallocations {
+impl Pass for BufferizationLowerDeallocations {
     fn run(&self, op: Op, ir: &mut Ir) -> Result<()> {
         Patterns::new().add(dealloc).apply_once(ir, op).map(drop)
     }

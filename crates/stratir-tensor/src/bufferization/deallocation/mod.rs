@@ -10,7 +10,7 @@ mod simplify;
 use stratir::prelude::*;
 use stratir_dialects::memref;
 
-pub use self::lower::{ConvertBufferizationToMemRef, LowerDeallocations};
+pub use self::lower::{BufferizationLowerDeallocations, ConvertBufferizationToMemRef};
 pub use self::manual::MarkManualDeallocation;
 pub use self::ownership::OwnershipBasedBufferDeallocation;
 pub use self::simplify::BufferDeallocationSimplification;
@@ -32,6 +32,6 @@ impl Pass for BufferDeallocationPipeline {
             memref::ExpandRealloc::default().run(op, ir)?;
         }
         OwnershipBasedBufferDeallocation::default().run(op, ir)?;
-        LowerDeallocations::default().run(op, ir)
+        BufferizationLowerDeallocations::default().run(op, ir)
     }
 }

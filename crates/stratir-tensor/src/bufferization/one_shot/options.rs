@@ -5,6 +5,7 @@ use stratir_ir::builtin::Module;
 
 /// Which layout a buffer's type gets where the ops do not settle it.
 #[enumeration]
+#[non_exhaustive]
 pub enum LayoutChoice {
     /// Results get the layout that the function's body gives them; arguments take any.
     #[keyword("infer-layout-map")]

@@ -14,9 +14,10 @@ use crate::tensor::{self, Mixed};
 /// Rewrites `linalg.softmax`, `linalg.pack`, `linalg.unpack` and the Winograd transforms as structured ops and tensor
 /// ops, which can be bufferized and lowered.
 #[pass("linalg-decompose")]
-pub struct Decompose;
+#[non_exhaustive]
+pub struct LinalgDecompose {}
 
-impl Pass for Decompose {
+impl Pass for LinalgDecompose {
     fn run(&self, root: Op, ir: &mut Ir) -> Result<()> {
         let mut patterns = Patterns::new();
         patterns.add(softmax).add(packing::pack).add(packing::unpack);

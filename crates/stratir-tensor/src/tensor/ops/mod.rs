@@ -10,7 +10,8 @@ pub use self::slices::*;
 
 constraint! {
     /// A tensor of rank 1.
-    pub FlatTensor = "a 1-D tensor", |context, ty| ty.as_tensor(context).is_some_and(|tensor| tensor.shape.len() == 1);
+    pub(crate) FlatTensor = "a 1-D tensor",
+        |context, ty| ty.as_tensor(context).is_some_and(|tensor| tensor.shape.len() == 1);
 }
 
 fn element(context: &Context, tensor: Type) -> Option<Type> {

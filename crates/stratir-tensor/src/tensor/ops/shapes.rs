@@ -1,6 +1,7 @@
 //! The ops that ask about a tensor's shape, or give the same elements under another type.
 
 use stratir::prelude::*;
+use stratir_dialects::shaped;
 use stratir_ir::text::DynamicIndexList;
 
 use super::FlatTensor;
@@ -15,7 +16,7 @@ type Bits = Of<AnyTensor, Either<AnyInteger, AnyFloat>>;
     "tensor.dim",
     traits(NoMemoryEffect),
     format = "attr-dict $source `,` $index `:` type($source)",
-    verify = verify::dim,
+    verify = shaped::has_dimensions,
     fold = fold::dim,
     canonicalize(elements::dim_at_origin)
 )]
@@ -32,7 +33,7 @@ pub struct Dim {
     "tensor.rank",
     traits(Pure),
     format = "$tensor attr-dict `:` type($tensor)",
-    fold = fold::rank
+    fold = shaped::known_rank
 )]
 pub struct Rank {
     tensor: Operand<AnyTensor>,
@@ -51,7 +52,7 @@ pub struct Rank {
     traits(Pure),
     format = "$source attr-dict `:` type($source) `to` type($dest)",
     verify = verify::cast,
-    fold = fold::unchanged,
+    fold = shaped::unchanged,
     canonicalize(casts::cast_twice, casts::sharpen_maker, casts::sharpen_loops, shapes::cast_of_result)
 )]
 pub struct Cast {
@@ -66,7 +67,7 @@ pub struct Cast {
     traits(Pure),
     format = "$source attr-dict `:` type($source) `to` type($dest)",
     verify = verify::bitcast,
-    fold = fold::unchanged,
+    fold = shaped::unchanged,
     canonicalize(casts::bitcast_twice)
 )]
 pub struct Bitcast {
