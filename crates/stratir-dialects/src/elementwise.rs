@@ -15,6 +15,7 @@
 
 use smallvec::SmallVec;
 use stratir::prelude::*;
+use stratir_ir::__private::MAX_FOLDED_WIDTH;
 use stratir_ir::number::{ApFloat, ApInt, FloatKind};
 use stratir_ir::{Bytes, DenseElements};
 
@@ -105,9 +106,10 @@ pub fn result(op: Op, folder: &Folder, index: usize, f: Function) -> Option<Fold
         }
         constants.push(constant);
     }
-    (constants.len() == count)
-        .then(|| evaluate(folder, &constants, op.result(folder, index).ty(folder), f))?
-        .map(Into::into)
+    (constants.len() == count).then_some(())?;
+    let ty = op.result(folder, index).ty(folder);
+    ty.scalar(folder).integer_width(folder).is_none_or(|width| width <= MAX_FOLDED_WIDTH).then_some(())?;
+    evaluate(folder, &constants, ty, f).map(Into::into)
 }
 
 /// The number that is every element of a constant: a scalar, or a splat.

@@ -128,9 +128,10 @@ impl Diagnostic {
 /// The first few calls through which inlining brought something to `location`, innermost first.
 fn callers(context: &Context, location: Location) -> Vec<Location> {
     const SHOWN: usize = 5;
-    let (mut pending, mut places) = (vec![location], Vec::new());
+    let (mut pending, mut places, mut seen) = (vec![location], Vec::new(), foldhash::HashSet::default());
     while let Some(location) = pending.pop().filter(|_| places.len() <= SHOWN) {
         match location.kind(context) {
+            LocationKind::CallSite { .. } if !seen.insert(location) => {}
             LocationKind::CallSite { callee, caller } => pending.extend([caller, callee]),
             _ => places.extend(location.position(context)),
         }

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use crate::limits::MAX_FOLDED_WIDTH;
 use crate::traits::ConstantLike;
 use crate::{Attribute, Edit, Ir, Op, TypeKind, Value};
 
@@ -42,13 +43,15 @@ impl Folder<'_> {
     ///
     /// A constant of another type than the value's, as in `llvm.mlir.constant(1 : index) : i32`, does not count: a
     /// hook can rely on the widths that its op's types give. A value of a dialect's own type is exempt, since its
-    /// dialect says what stands for it, such as an `i32` for the bits of a fixed-point number.
+    /// dialect says what stands for it, such as an `i32` for the bits of a fixed-point number. Nor do integers of more
+    /// than 8,192 bits count, which keeps every fold quick.
     #[inline]
     pub fn constant(&self, value: Value) -> Option<Attribute> {
         let assumed = self.assumed.iter().find(|known| known.0 == value).map(|known| known.1);
         let (constant, wanted) = (assumed.or_else(|| value.constant(self.ir))?, value.ty(self));
         let fits = constant.ty(self).is_none_or(|ty| ty == wanted || matches!(wanted.kind(self), TypeKind::Dialect(_)));
-        fits.then_some(constant)
+        let is_narrow = || wanted.scalar(self).integer_width(self).is_none_or(|width| width <= MAX_FOLDED_WIDTH);
+        (fits && (wanted.is_scalar_constant() || is_narrow())).then_some(constant)
     }
 }
 

@@ -30,6 +30,7 @@ mod external;
 mod fold;
 pub mod interfaces;
 mod intern;
+mod limits;
 mod location;
 pub mod number;
 mod parametric;
@@ -97,8 +98,10 @@ pub mod __private {
         Arity, DefaultValue, Element, Extension, Hooks, ListField, PropertyField, Syntax, TypeDefinition, TypeRule,
         ValueField, Written,
     };
+    pub use crate::limits::{MAX_FOLDED_WIDTH, check_expansion};
     pub use crate::source::Points;
     pub use crate::storage::{Revision, SlotMap};
+    pub use crate::text::print::{alias_stem, whole_text};
     pub use crate::text::{Directive, Enumeration, Parser, Printer};
     pub use crate::{
         Attribute, Block, Build, Child, Constraint, Context, Dialect, DialectAttribute, DialectDefinition, DialectType,

@@ -136,11 +136,12 @@ impl Location {
 
     /// The first position in a file that this location holds, looking through names, call sites and fusions.
     pub fn position(self, context: &Context) -> Option<Self> {
-        let mut pending = vec![self];
+        let (mut pending, mut seen) = (vec![self], foldhash::HashSet::default());
         while let Some(location) = pending.pop() {
             match location.interned(context) {
                 None | Some(LocationKind::File(_)) => return Some(location),
                 Some(LocationKind::Unknown) => {}
+                Some(_) if !seen.insert(location) => {}
                 Some(LocationKind::Named { child, .. }) => pending.push(*child),
                 Some(LocationKind::CallSite { callee, caller }) => pending.extend([caller, callee]),
                 Some(LocationKind::Fused { locations, .. }) => pending.extend(locations.iter().rev()),

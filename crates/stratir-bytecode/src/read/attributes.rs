@@ -1,6 +1,7 @@
 //! Decoding the builtin attributes and the locations, with the checks that their text gets.
 
 use smallvec::SmallVec;
+use stratir_ir::TypeKind::Complex;
 use stratir_ir::number::ApFloat;
 use stratir_ir::{
     Attribute, AttributeKind, Bytes, DenseArray, DenseElements, Dictionary, FileRange, LocationKind, Name, Result,
@@ -95,7 +96,8 @@ impl Tables<'_> {
     fn dense_array(&mut self, input: &mut Input) -> Result<AttributeKind> {
         let (element, count, bytes) = (self.ty(input)?, input.number()?, input.blob()?.rest);
         let width = element.bit_width(self.context).filter(|&width| width == 1 || width > 0 && width % 8 == 0);
-        let size = width.and_then(|width| count.checked_mul(width.div_ceil(8).into()));
+        let size =
+            width.filter(|_| element != Type::INDEX).and_then(|width| count.checked_mul(width.div_ceil(8).into()));
         input.require(size == Some(bytes.len() as u64), "the data of a dense array does not fit its type")?;
         Ok(AttributeKind::DenseArray(DenseArray { element, bytes: bytes.into() }))
     }
@@ -125,6 +127,9 @@ impl Tables<'_> {
 
     fn dense_strings(&mut self, input: &mut Input) -> Result<AttributeKind> {
         let (ty, count) = self.static_type(input)?;
+        let element = ty.scalar(self.context);
+        let is_number = element.bit_width(self.context).is_some() || matches!(element.kind(self.context), Complex(_));
+        input.require(!is_number, "strings are given for numbers")?;
         let count = if input.number()? != 0 { 1 } else { count };
         let mut strings: Vec<Name> = (0..count).map(|_| self.string(input)).collect::<Result<_>>()?;
         if strings.iter().all(|&string| string == strings[0]) {
@@ -145,12 +150,16 @@ impl Tables<'_> {
             let mut coordinates = dense.integers(context)?.take(checked).zip(shape.iter().cycle());
             Some(
                 matches!(values.kind(context), AttributeKind::Dense(_) | AttributeKind::DenseStrings(..))
+                    && dense.ty().element(context) == Some(Type::I64)
                     && value_type.element(context) == ty.element(context)
                     && (rows == [count, rank] || rows == [count] && rank == 1)
                     && coordinates.all(|(at, &size)| at.to_i64().is_some_and(|at| (0..size).contains(&at))),
             )
         };
         input.require(is_valid() == Some(true), "sparse elements do not fit their type")?;
+        // Whatever uses the indices lists them, even if they are a splat.
+        let listed = indices.as_dense(context).filter(|dense| dense.is_splat()).map_or(0, DenseElements::len);
+        self.expansion = self.expansion.saturating_add(listed.saturating_mul(size_of::<i64>()));
         Ok(AttributeKind::Sparse { indices, values, ty })
     }
 }

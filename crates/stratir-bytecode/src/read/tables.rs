@@ -1,7 +1,7 @@
 //! The strings, attributes and types of a file. Each is decoded when it is first referred to.
 
 use foldhash::HashMap;
-use stratir_ir::__private::Points;
+use stratir_ir::__private::{Points, alias_stem, check_expansion};
 use stratir_ir::text::MAX_NESTING;
 use stratir_ir::{
     Attribute, AttributeKind, Child, Context, Diagnostic, Location, Name, Resource, Result, Type, deeper,
@@ -15,7 +15,8 @@ use crate::wire::Input;
 enum State<T> {
     Unread,
     Reading,
-    Read(T),
+    /// With about the bytes that its text takes where it is used.
+    Read(T, u32),
 }
 
 #[derive(Clone, Copy)]
@@ -52,7 +53,11 @@ pub(crate) struct Tables<'a> {
     types: Table<'a, Type>,
     /// The attributes that are points in a file, by their index.
     points: Option<Points>,
+    /// The bytes of all strings and entries.
+    size: usize,
     depth: usize,
+    /// About the bytes of text that the parts, so far, of the entry that is being decoded take.
+    pub(super) expansion: usize,
 }
 
 impl<'a> Tables<'a> {
@@ -75,10 +80,22 @@ impl<'a> Tables<'a> {
             }
         }
         sizes.require(entries.len() == attributes + types, "the attributes and types are miscounted")?;
+        let size = end + strings.iter().map(|string| string.len()).sum::<usize>();
         let middle = entries[..attributes].last().map_or(0, |last| last.end);
         let types = entries.drain(attributes..).map(|entry| Entry { end: entry.end - middle, ..entry }).collect();
         let (attributes, types) = (Table::new(data.take(middle as u64)?, entries), Table::new(data, types));
-        let mut tables = Self { context, resources, strings, dialects, attributes, types, points: None, depth: 0 };
+        let mut tables = Self {
+            context,
+            resources,
+            strings,
+            dialects,
+            attributes,
+            types,
+            points: None,
+            size,
+            depth: 0,
+            expansion: 0,
+        };
         let points = (0..tables.attributes.entries.len()).map(|index| tables.point(index)).collect();
         tables.points = Points::new(context, points);
         Ok(tables)
@@ -116,17 +133,20 @@ impl<'a> Tables<'a> {
         result
     }
 
+    /// `decode` also says whether the entry is printed under an alias.
     #[inline]
     fn resolve<T: Copy>(
         &mut self,
         (input, index, what): (&Input, u64, &str),
         table: impl for<'t> Fn(&'t mut Self) -> &'t mut Table<'a, T>,
-        decode: impl FnOnce(&mut Self, &mut Input<'a>, Option<&str>) -> Result<T>,
+        decode: impl FnOnce(&mut Self, &mut Input<'a>, Option<&str>) -> Result<(T, bool)>,
     ) -> Result<T> {
-        match table(self).states.get(index as usize) {
-            Some(&State::Read(value)) => Ok(value),
-            _ => self.decode((input, index, what), table, decode),
-        }
+        let (value, size) = match table(self).states.get(index as usize) {
+            Some(&State::Read(value, size)) => (value, size),
+            _ => self.decode((input, index, what), table, decode)?,
+        };
+        self.expansion = self.expansion.saturating_add(size as usize);
+        Ok(value)
     }
 
     #[inline(never)]
@@ -134,26 +154,32 @@ impl<'a> Tables<'a> {
         &mut self,
         (input, index, what): (&Input, u64, &str),
         table: impl for<'t> Fn(&'t mut Self) -> &'t mut Table<'a, T>,
-        decode: impl FnOnce(&mut Self, &mut Input<'a>, Option<&str>) -> Result<T>,
-    ) -> Result<T> {
+        decode: impl FnOnce(&mut Self, &mut Input<'a>, Option<&str>) -> Result<(T, bool)>,
+    ) -> Result<(T, u32)> {
         match *input.pick(&table(self).states, index, what)? {
-            State::Read(value) => Ok(value),
+            State::Read(value, size) => Ok((value, size)),
             State::Reading => Err(input.damaged(format_args!("{what} #{index} contains itself"))),
             State::Unread => {
                 table(self).states[index as usize] = State::Reading;
                 let (mut bytes, encoding) =
                     (table(self).bytes(index as usize), table(self).entries[index as usize].encoding);
                 let encoding = encoding.map(|dialect| self.dialects[dialect as usize]);
-                let value = self.nested(|tables| decode(tables, &mut bytes, encoding))?;
+                let outer = std::mem::replace(&mut self.expansion, bytes.rest.len());
+                let (value, has_alias) = self.nested(|tables| decode(tables, &mut bytes, encoding))?;
                 bytes.finish()?;
-                table(self).states[index as usize] = State::Read(value);
-                Ok(value)
+                let size = std::mem::replace(&mut self.expansion, outer);
+                check_expansion(size, self.size)?;
+                let size = if has_alias { 1 } else { size.try_into().unwrap_or(u32::MAX) };
+                table(self).states[index as usize] = State::Read(value, size);
+                Ok((value, size))
             }
         }
     }
 
-    pub fn string(&self, input: &mut Input) -> Result<Name> {
-        Ok(Name::from_bytes(self.context, input.item(&self.strings, "string")?))
+    pub fn string(&mut self, input: &mut Input) -> Result<Name> {
+        let bytes = *input.item(&self.strings, "string")?;
+        self.expansion = self.expansion.saturating_add(bytes.len());
+        Ok(Name::from_bytes(self.context, bytes))
     }
 
     #[inline]
@@ -165,8 +191,8 @@ impl<'a> Tables<'a> {
     #[inline]
     pub(super) fn type_at(&mut self, input: &Input, index: u64) -> Result<Type> {
         let decode = |tables: &mut Self, input: &mut Input<'a>, encoding: Option<&str>| match encoding {
-            None => Type::parse(tables.context, text(input)?),
-            Some("builtin") => tables.builtin_type(input),
+            None => Ok((Type::parse(tables.context, text(input)?)?, false)),
+            Some("builtin") => Ok((tables.builtin_type(input)?, false)),
             Some(dialect) => Err(unknown_encoding("a type", dialect)),
         };
         self.resolve((input, index, "type"), |tables| &mut tables.types, decode)
@@ -191,11 +217,14 @@ impl<'a> Tables<'a> {
 
     #[inline]
     fn attribute_at(&mut self, input: &Input, index: u64) -> Result<Attribute> {
-        let decode = |tables: &mut Self, input: &mut Input<'a>, encoding: Option<&str>| match encoding {
-            None => tables.textual_attribute(input),
-            Some("builtin") => tables.builtin_attribute(input),
-            Some(llvm::DIALECT) => llvm::read(tables, input),
-            Some(dialect) => Err(unknown_encoding("an attribute", dialect)),
+        let decode = |tables: &mut Self, input: &mut Input<'a>, encoding: Option<&str>| {
+            let attribute = match encoding {
+                None => tables.textual_attribute(input),
+                Some("builtin") => tables.builtin_attribute(input),
+                Some(llvm::DIALECT) => llvm::read(tables, input),
+                Some(dialect) => Err(unknown_encoding("an attribute", dialect)),
+            }?;
+            Ok((attribute, alias_stem(attribute.kind(tables.context)).is_some()))
         };
         self.resolve((input, index, "attribute"), |tables| &mut tables.attributes, decode)
     }

@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::hash::Hash;
 
 use foldhash::HashMap;
+use stratir_ir::__private::whole_text;
 use stratir_ir::{
     Attribute, AttributeKind, Context, FileRange, Location, LocationKind, Name, Resource, Type, TypeKind, deeper,
 };
@@ -178,7 +179,7 @@ impl<'a> Entries<'a> {
             kind => ("builtin", self.builtin_attribute(entry, kind)),
         };
         if !is_encoded {
-            let mut text = attribute.display(context).to_string();
+            let mut text = whole_text(context, attribute);
             for (index, shared) in identities(context, attribute).into_iter().enumerate() {
                 _ = write!(text, "{} {}", if index == 0 { IDENTITIES } else { "" }, self.attribute_number(shared));
             }
@@ -195,7 +196,7 @@ impl<'a> Entries<'a> {
             kind => ("builtin", self.builtin_type(entry, kind)),
         };
         if !is_encoded {
-            entry.bytes(format!("{}\0", ty.display(self.context)).as_bytes());
+            entry.bytes(format!("{}\0", whole_text(self.context, ty)).as_bytes());
         }
         self.types.add(dialect, is_encoded, entry)
     }

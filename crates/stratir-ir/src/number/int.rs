@@ -27,6 +27,15 @@ fn mask(width: u32) -> u64 {
     u64::MAX.unbounded_shr(64 - width)
 }
 
+/// Reads a long decimal number by halves, since digit by digit it would cost the square of its length.
+fn read_digits(digits: &[u8], radix: u32) -> Option<BigUint> {
+    if radix != 10 || digits.len() <= 10_000 {
+        return BigUint::parse_bytes(digits, radix);
+    }
+    let (high, low) = digits.split_at(digits.len() / 2);
+    Some(read_digits(high, radix)? * BigUint::from(radix).pow(low.len() as u32) + read_digits(low, radix)?)
+}
+
 impl ApInt {
     /// Sign-extends or truncates `value` to `width` bits.
     #[inline]
@@ -110,7 +119,7 @@ impl ApInt {
         if digits.len() > width as usize / 3 + 1 || !digits.chars().all(|digit| digit.is_digit(radix)) {
             return None;
         }
-        let value = BigUint::parse_bytes(digits.as_bytes(), radix)?;
+        let value = read_digits(digits.as_bytes(), radix)?;
         (value.bits() <= u64::from(width)).then(|| Self::from_biguint(width, value))
     }
 

@@ -8,7 +8,7 @@ mod enumeration;
 pub mod function;
 mod lexer;
 mod parse;
-mod print;
+pub(crate) mod print;
 
 pub use self::directive::{Directive, DynamicIndexList};
 pub use self::enumeration::Enumeration;

@@ -3,6 +3,7 @@
 use std::cmp::Ordering::*;
 
 use stratir::prelude::*;
+use stratir_ir::__private::MAX_FOLDED_WIDTH;
 use stratir_ir::Signedness;
 use stratir_ir::number::{ApFloat, ApInt, RoundingMode};
 
@@ -24,6 +25,7 @@ pub(crate) fn evaluate(op: Op, ir: &Ir, opcode: Opcode, constants: &[Attribute])
     let integer = |index: usize| {
         let (constant, width) = (*constants.get(index)?, op.operand(ir, index).ty(ir).integer_width(ir)?);
         match constant.kind(ir) {
+            _ if width > MAX_FOLDED_WIDTH => None,
             AttributeKind::Integer(number, of) => Some(resize(ir, number, *of, width)),
             _ => ZeroValue::accepts(ir, constant).then(|| ApInt::zero(width)),
         }

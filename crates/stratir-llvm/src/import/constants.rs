@@ -41,6 +41,8 @@ pub(super) struct Constants<'s> {
     ids: HashMap<Typed<'s>, ConstantId>,
     /// Short literals by their text, which spares most of them being converted.
     literals: HashMap<(Type, &'s [u8]), ConstantId>,
+    /// About the bytes that the members of all splats, masks and aggregates take.
+    spelt_out: usize,
 }
 
 impl<'s> Constants<'s> {
@@ -158,6 +160,16 @@ impl<'s> Importer<'s> {
         }
     }
 
+    /// Counts members before they are made, since a few bytes of text can ask for very many or very wide ones.
+    pub(super) fn spell_out(&mut self, at: u32, count: usize, bytes_each: usize) -> Parsed {
+        self.constants.spelt_out = self.constants.spelt_out.saturating_add(count.saturating_mul(bytes_each));
+        self.check_expansion(at, self.constants.spelt_out)
+    }
+
+    fn number_size(&self, constant: ConstantId) -> usize {
+        self.constants.ty(constant).bit_width(self.context).map_or(0, |width| width.div_ceil(8) as usize)
+    }
+
     fn mismatch<T>(&self, at: u32, ty: Type) -> Parsed<T> {
         fault(at, format!("this is not a constant of type `{}`", ty.display(self.context)))
     }
@@ -244,7 +256,7 @@ impl<'s> Importer<'s> {
                 Some(wanted) if wanted != self.constants.ty(item) => return self.mismatch(at, wanted),
                 _ => items.push(item),
             }
-            Ok(())
+            self.spell_out(at, 1, self.number_size(item))
         })?;
         close[1..].iter().try_for_each(|&bracket| lexer.expect(bracket))?;
         match members(context, ty, 0) {
@@ -286,6 +298,9 @@ impl<'s> Importer<'s> {
             return fault(at, format!("a splat can have at most {MAX_LANES} lanes"));
         }
         let lanes = vector.shape[0] as usize;
+        // A lane that is no number is put in place by two ops.
+        let is_number = self.constants.scalar(lane).is_some();
+        self.spell_out(at, lanes, if is_number { self.number_size(lane).max(4) } else { 200 })?;
         if !vector.is_scalable() || self.is_zero(lane) {
             return Ok(self.canonical(ty, vec![lane; lanes]));
         }

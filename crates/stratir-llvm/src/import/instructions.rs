@@ -330,6 +330,7 @@ impl<'s> Importer<'s> {
             _ => Some(vec![lane(mask)?; vector.shape[0] as usize]),
         });
         let Some(lanes) = lanes else { return fault(at, format!("a mask is a vector of up to {MAX_LANES} `i32`")) };
+        self.spell_out(at, lanes.len(), size_of::<i32>())?;
         operation.set("mask", Attribute::i32_array(context, &lanes));
         Ok(ty)
     }

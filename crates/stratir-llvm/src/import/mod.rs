@@ -21,6 +21,7 @@ mod types;
 
 use foldhash::HashSet;
 use stratir::prelude::*;
+use stratir_ir::__private::check_expansion;
 use stratir_ir::Source;
 
 use self::lexer::{Lexer, Parsed};
@@ -155,6 +156,10 @@ impl<'s> Importer<'s> {
     /// The location for what was read at `at`, which is usually `location`.
     fn place(&self, at: u32, location: Location) -> Location {
         if self.points_at_source { self.source.location(at as usize) } else { location }
+    }
+
+    fn check_expansion(&self, at: u32, bytes: usize) -> Parsed {
+        check_expansion(bytes, self.source.text().len()).or_else(|error| lexer::fault(at, error.message()))
     }
 
     /// Warns that `what` is left out, unless that has been said.

@@ -13,7 +13,8 @@ use crate::dialect::{self, Array, Function, Pointer, Struct, TargetExtension, Vo
 enum Named {
     Unread(u32),
     Reading,
-    Read(Type),
+    /// With the bytes of its text, and of the named types in it. MLIR has to spell them out at each use.
+    Read(Type, usize),
 }
 
 pub(super) struct TypeTable<'s> {
@@ -21,6 +22,8 @@ pub(super) struct TypeTable<'s> {
     declared: Vec<Token<'s>>,
     /// How many named types are being read.
     open: u32,
+    /// The bytes that the named types, so far, in the one that is being read stand for.
+    expansion: usize,
     nameless: u32,
     pub pointer: Type,
     pub void: Type,
@@ -29,7 +32,7 @@ pub(super) struct TypeTable<'s> {
 impl<'s> TypeTable<'s> {
     pub fn new(context: &Context) -> Self {
         let (pointer, void) = (Pointer::ty(context), Void::ty(context));
-        Self { named: HashMap::default(), declared: Vec::new(), open: 0, nameless: 0, pointer, void }
+        Self { named: HashMap::default(), declared: Vec::new(), open: 0, expansion: 0, nameless: 0, pointer, void }
     }
 
     pub fn declare(&mut self, name: Token<'s>, at: u32) -> Parsed {
@@ -181,6 +184,9 @@ impl<'s> Importer<'s> {
         lexer.expect_word("x")?;
         let element = self.member_type(lexer)?;
         lexer.expect(if is_vector { b'>' } else { b']' })?;
+        if i64::try_from(length).is_err() {
+            return fault(at, "a type holds fewer than 2^63 elements");
+        }
         if !is_vector {
             return Ok(Array::of(context, length, element));
         }
@@ -194,13 +200,17 @@ impl<'s> Importer<'s> {
 
     fn named(&mut self, user: &Lexer<'s>, name: Token<'s>) -> Parsed<Type> {
         let at = match self.types.named.get(&name.key()) {
-            Some(&Named::Read(ty)) => return Ok(ty),
+            Some(&Named::Read(ty, size)) => {
+                self.types.expansion = self.types.expansion.saturating_add(size);
+                return Ok(ty);
+            }
             Some(&Named::Unread(at)) => at,
             Some(Named::Reading) => return fault(name.at, format!("the type %{} contains itself", name.string())),
             None => return fault(name.at, format!("the type %{} is not defined", name.string())),
         };
         self.types.named.insert(name.key(), Named::Reading);
         self.types.open += 1;
+        let outer = std::mem::take(&mut self.types.expansion);
         let lexer = &mut user.fork(at);
         let ty = lexer.nested(|lexer| match lexer.eat_word("opaque") {
             true => Ok(self.identified(name, None)),
@@ -210,7 +220,10 @@ impl<'s> Importer<'s> {
             },
         })?;
         self.types.open -= 1;
-        self.types.named.insert(name.key(), Named::Read(ty));
+        let size = self.types.expansion.saturating_add(name.text.len() + (lexer.at() - at) as usize);
+        self.check_expansion(at, size)?;
+        self.types.expansion = outer.saturating_add(size);
+        self.types.named.insert(name.key(), Named::Read(ty, size));
         expect_end(lexer).map(|()| ty)
     }
 

@@ -54,6 +54,9 @@ impl<'s> Parser<'s> {
         let (position, is_alias, spelling) = (self.position(), self.at_plain_name(), self.advance());
         let name = &spelling[1..];
         if is_alias {
+            if let Some(expansion) = &mut self.expansion {
+                *expansion = expansion.saturating_add(self.alias_sizes.get(spelling).copied().unwrap_or(0));
+            }
             return aliases(self).get(name).map(|&known| Extended::Known(known)).ok_or_else(|| {
                 let mut known: Vec<_> = aliases(self).keys().copied().collect();
                 known.sort_unstable();

@@ -136,6 +136,7 @@ impl<'s> Parser<'s> {
             if literal.values * size > MAX_LITERAL_BYTES {
                 return Err(self.error_at(at, "the numbers of one literal may take at most 4 GiB"));
             }
+            self.check_expansion(at, literal.values * size)?;
             let mut outcome = Ok(());
             let bytes = Bytes::with(literal.values * size, |bytes| {
                 let mut slots = bytes.chunks_mut(size);
@@ -248,6 +249,7 @@ impl<'s> Parser<'s> {
                     return Err(parser.unexpected("`true` or `false`"));
                 }
                 let start = array.bytes.len();
+                parser.check_expansion(position, start + size)?;
                 array.bytes.resize(start + size, 0);
                 parser.number_into(element, &mut array.bytes[start..])
             })?;

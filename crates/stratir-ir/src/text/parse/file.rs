@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::op::{Reader, Trailing};
 use super::{Parser, TokenKind};
 use crate::builtin::Module;
+use crate::text::print::alias_stem;
 use crate::{Context, Ir, Location, Result, Source};
 
 impl Ir {
@@ -64,10 +65,18 @@ impl Parser<'_> {
             );
         }
         self.expect("=")?;
-        let is_new = match kind {
-            TokenKind::Bang => self.ty().map(|ty| self.type_aliases.insert(name, ty).is_none())?,
-            _ => self.attribute().map(|value| self.attribute_aliases.insert(name, value).is_none())?,
+        self.expansion = Some(0);
+        let (is_new, stays_alias) = if kind == TokenKind::Bang {
+            (self.ty().map(|ty| self.type_aliases.insert(name, ty).is_none())?, false)
+        } else {
+            let value = self.attribute()?;
+            (self.attribute_aliases.insert(name, value).is_none(), alias_stem(value.kind(self.context)).is_some())
         };
+        let size = self.expansion.take().unwrap_or(0).saturating_add(self.previous_end - position.0);
+        self.check_expansion(position, size)?;
+        if !stays_alias {
+            self.alias_sizes.insert(spelling, size);
+        }
         if is_new { Ok(()) } else { Err(self.error_at(position, format!("the alias `{spelling}` is defined twice"))) }
     }
 }

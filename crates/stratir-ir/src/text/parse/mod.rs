@@ -23,6 +23,7 @@ use foldhash::HashMap;
 pub use self::op_parser::{Argument, OpParser};
 pub use self::scopes::ValueRef;
 use super::lexer::{self, Token, TokenKind};
+use crate::limits::check_expansion;
 use crate::{Attribute, Context, Diagnostic, Location, Name, Parametric, Resource, Result, Source, Type, deeper};
 
 /// How deeply regions, types, attributes and expressions may nest in text, all counted together.
@@ -43,6 +44,10 @@ pub struct Parser<'s> {
     depth: usize,
     type_aliases: HashMap<&'s str, Type>,
     attribute_aliases: HashMap<&'s str, Attribute>,
+    /// The bytes that each alias stands for, by its name and sigil, unless it is printed under an alias again.
+    alias_sizes: HashMap<&'s str, usize>,
+    /// While an alias is being defined: the bytes that the aliases in it stand for.
+    expansion: Option<usize>,
     distinct: HashMap<u64, Attribute>,
     resources: HashMap<Name, Resource>,
     /// The types that may contain themselves and are being read.
@@ -64,6 +69,8 @@ impl<'s> Parser<'s> {
             depth: 0,
             type_aliases,
             attribute_aliases,
+            alias_sizes: HashMap::default(),
+            expansion: None,
             distinct,
             resources,
             open_types: Vec::new(),
@@ -297,6 +304,10 @@ impl<'s> Parser<'s> {
         let value = self.nested(P::parse)?;
         value.verify(self.context).map_err(|error| error.or_at(self.context, self.location_of(position)))?;
         Ok(value)
+    }
+
+    fn check_expansion(&self, position: Position, bytes: usize) -> Result<()> {
+        check_expansion(bytes, self.text.len()).map_err(|error| error.at(self.context, self.location_of(position)))
     }
 
     fn descend(&mut self) -> Result<()> {

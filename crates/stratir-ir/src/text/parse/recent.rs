@@ -61,8 +61,12 @@ impl Parser<'_> {
     /// A type that is not one of the constants.
     #[inline(never)]
     pub(super) fn recent_type(&mut self) -> Result<Type> {
-        // Inside a recursive type, the same text can mean something else or be an error.
-        let is_worth_it = self.depth < 100 && self.open_types.is_empty() && self.text.len() > 4 * LONGEST_TYPE;
+        // Inside a recursive type, the same text can mean something else or be an error. Inside an alias, every
+        // other alias must be counted.
+        let is_worth_it = self.depth < 100
+            && self.open_types.is_empty()
+            && self.expansion.is_none()
+            && self.text.len() > 4 * LONGEST_TYPE;
         if !is_worth_it || !matches!(self.kind(), TokenKind::Word | TokenKind::Bang) {
             return self.nested(Self::any_type);
         }

@@ -93,6 +93,7 @@ impl Printer<'_> {
                 let alias = self.sight(key, stem, false, print);
                 self.hole(Hole::Alias(alias));
             }
+            None if stem.is_some() && self.elides_alias() => {}
             None => {
                 let outer = std::mem::take(&mut self.aliases.depth);
                 crate::deeper(|| print(self));
@@ -100,6 +101,14 @@ impl Printer<'_> {
                 self.aliases.depth = outer.max(if inner > 0 { inner + 1 } else { 0 });
             }
         }
+    }
+
+    /// Counts an alias that is to be written in place. If there have been too many, writes `…` for it.
+    pub(super) fn elides_alias(&mut self) -> bool {
+        let elides = self.aliases_left == 0;
+        self.aliases_left = self.aliases_left.saturating_sub(1);
+        self.put(elides.then_some("…"));
+        elides
     }
 
     /// Notes a use of an alias, and defines it with `print` if it is new.

@@ -16,6 +16,19 @@ enum Elide {
     Always,
 }
 
+/// How the alias of such an attribute starts, if it is printed under one.
+#[inline]
+pub fn alias_stem(kind: &AttributeKind) -> Option<&'static str> {
+    match kind {
+        AttributeKind::AffineMap(_) => Some("map"),
+        AttributeKind::IntegerSet(_) => Some("set"),
+        AttributeKind::Location(_) => Some("loc"),
+        AttributeKind::Distinct(_, inner) if *inner != Attribute::UNIT => Some("distinct"),
+        AttributeKind::Dialect(instance) => instance.0.alias(),
+        _ => None,
+    }
+}
+
 impl Print for Attribute {
     fn print_to(&self, printer: &mut Printer) {
         printer.attribute(*self, Elide::Never);
@@ -79,12 +92,7 @@ impl Printer<'_> {
     fn attribute(&mut self, attribute: Attribute, elide: Elide) {
         let stem = match attribute.kind(self.context) {
             AttributeKind::Integer(..) | AttributeKind::String(_) => return self.attribute_body(attribute, elide),
-            AttributeKind::AffineMap(_) => Some("map"),
-            AttributeKind::IntegerSet(_) => Some("set"),
-            AttributeKind::Location(_) => Some("loc"),
-            AttributeKind::Distinct(_, inner) if *inner != Attribute::UNIT => Some("distinct"),
-            AttributeKind::Dialect(instance) => instance.0.alias(),
-            _ => None,
+            kind => alias_stem(kind),
         };
         self.composite(Aliased::Attribute(attribute), stem, |printer| printer.attribute_body(attribute, elide));
     }
@@ -170,7 +178,9 @@ impl Printer<'_> {
 
     fn inner_location(&mut self, location: Location) {
         if self.options.local_scope {
-            crate::deeper(|| self.location_body(&location.kind(self.context)));
+            if !self.elides_alias() {
+                crate::deeper(|| self.location_body(&location.kind(self.context)));
+            }
         } else {
             self.put(location.to_attribute(self.context));
         }

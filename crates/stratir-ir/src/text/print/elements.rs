@@ -88,8 +88,13 @@ impl Printer<'_> {
 
     pub(super) fn sparse(&mut self, indices: Attribute, values: Attribute) {
         self.put("sparse<");
-        if indices.as_dense(self.context).is_some_and(|indices| !indices.is_empty()) {
-            self.elements_literal(indices, false);
+        if let Some(dense) = indices.as_dense(self.context).filter(|indices| !indices.is_empty()) {
+            // A lone number reads as one row.
+            if dense.is_splat() && dense.ty().shape(self.context).is_some_and(|shape| shape.first() > Some(&1)) {
+                self.nested_lists(dense.ty(), dense.len(), |printer, _| printer.dense(dense, false));
+            } else {
+                self.dense(dense, false);
+            }
             self.put(", ");
             self.elements_literal(values, true);
         }

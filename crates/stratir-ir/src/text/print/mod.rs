@@ -21,6 +21,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use self::aliases::{Aliases, Text, append};
+pub use self::attributes::alias_stem;
 pub use self::file::ValueNames;
 use self::labels::Names;
 pub use self::names::ValueNamer;
@@ -61,6 +62,8 @@ pub struct Printer<'a> {
     full_chunks: Vec<Text>,
     out: Text,
     aliases: Aliases,
+    /// How many more aliases may be written in place.
+    aliases_left: usize,
     names: Arc<Names>,
     indent: usize,
     default_dialect: &'static str,
@@ -96,6 +99,7 @@ impl<'a> Printer<'a> {
             full_chunks,
             out,
             aliases,
+            aliases_left: usize::MAX,
             names,
             indent: 0,
             default_dialect: "builtin",
@@ -180,10 +184,19 @@ impl<'a> Printer<'a> {
     }
 }
 
-/// The text of something, with no aliases.
+/// The text of something for a message. Debug info and locations share so much that all of it might never end.
 pub(crate) fn to_text(context: &Context, item: impl Print) -> String {
+    text_in_place(context, item, 10_000)
+}
+
+/// The text of something with no aliases, however long that is.
+pub fn whole_text(context: &Context, item: impl Print) -> String {
+    text_in_place(context, item, usize::MAX)
+}
+
+fn text_in_place(context: &Context, item: impl Print, aliases_left: usize) -> String {
     let options = PrintOptions { local_scope: true, ..PrintOptions::default() };
-    let mut printer = Printer::new(context, None, &options);
+    let mut printer = Printer { aliases_left, ..Printer::new(context, None, &options) };
     printer.put(item);
     printer.into_string()
 }

@@ -3,6 +3,7 @@
 use std::cmp::{Ordering, max_by, min_by};
 
 use stratir::prelude::*;
+use stratir_ir::__private::MAX_FOLDED_WIDTH;
 use stratir_ir::number::ApInt;
 
 /// A way to read an integer's bits.
@@ -43,7 +44,11 @@ impl Sign {
 /// The width of an integer, or of the elements of a vector or tensor of integers.
 pub fn width_of(ir: &Ir, value: Value) -> Option<u32> {
     let scalar = Some(value.ty(ir)).filter(|ty| !ty.is_memref(ir))?.scalar(ir);
-    if scalar == Type::INDEX { Some(64) } else { scalar.integer_width(ir).filter(|&width| width > 0) }
+    if scalar == Type::INDEX {
+        Some(64)
+    } else {
+        scalar.integer_width(ir).filter(|width| (1..=MAX_FOLDED_WIDTH).contains(width))
+    }
 }
 
 /// Inclusive bounds on an integer of any width, read both as unsigned and as signed.
