@@ -25,9 +25,7 @@ impl Listings {
 
     pub fn write(&self, context: &Context, out: &mut dyn Write) -> io::Result<()> {
         if self.show_dialects {
-            // Some registrations only hold passes.
-            let dialects = context.dialects().filter(|it| it.ops().next().is_some() || !it.attributes.is_empty());
-            let mut names: Vec<_> = dialects.map(|dialect| dialect.name()).collect();
+            let mut names: Vec<_> = context.dialects().map(|dialect| dialect.name()).collect();
             names.sort_unstable();
             writeln!(out, "Available Dialects: {}", names.join(","))?;
         }
