@@ -94,6 +94,7 @@ impl Driver<'_> {
         self.stack = ops;
 
         let (mut rewrites, runaway) = (0, RUNAWAY_PER_OP * (self.stack.len() + 10));
+        let mut next_sweep = 4 * (self.stack.len() + 10);
         while let Some(op) = self.stack.pop().filter(|_| self.options.max_rewrites.is_none_or(|most| rewrites < most)) {
             self.queued.remove(op);
             if op.is_live(&self.rewriter) {
@@ -104,6 +105,11 @@ impl Driver<'_> {
                         "rewriting does not settle; the last of {rewrites} changes was by `{cause}`"
                     ));
                     return Err(error.at(&self.rewriter, location).help("look for patterns that undo each other"));
+                }
+                // A loop that has just been cut off can come to use its own results, and be rewritten for ever.
+                if rewrites == next_sweep {
+                    next_sweep *= 2;
+                    self.simplify(&with_regions)?;
                 }
                 self.requeue();
             }

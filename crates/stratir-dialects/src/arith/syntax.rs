@@ -17,10 +17,11 @@ pub fn constant_name(constant: Constant, ir: &Ir, namer: &mut ValueNamer) {
 
 /// A constant multiple of the hardware's vector length is named after it, as in `%c4_vscale`.
 pub fn product_name(product: MulI, ir: &Ir, namer: &mut ValueNamer) {
-    let (lhs, rhs, result) = (product.lhs(ir), product.rhs(ir), product.result(ir));
+    let result = product.result(ir);
     if result.ty(ir) != Type::INDEX {
         return;
     }
+    let (lhs, rhs) = (product.lhs(ir), product.rhs(ir));
     let multiple = |factor: Value, scale: Value| {
         scale.defining_op(ir).filter(|op| op.name(ir) == "vector.vscale").and_then(|_| factor.constant_i64(ir))
     };

@@ -21,6 +21,7 @@ pub use self::bind::{Input, Parameters};
 use self::form::{Argument, Form};
 pub use crate::engine::Stage;
 use crate::engine::{Export, Header, Slot, set_writable, slot_count};
+pub use crate::platform::large_buffer;
 use crate::{Engine, Options};
 
 /// The function to run, and what to run it on.

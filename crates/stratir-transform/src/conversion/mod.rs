@@ -53,7 +53,6 @@ pub struct Conversion {
     pub patterns: Patterns,
     forbidden: Vec<Arc<Predicate>>,
     allowed: Vec<Arc<Predicate>>,
-    skips_folding: bool,
 }
 
 impl Conversion {
@@ -81,12 +80,6 @@ impl Conversion {
     /// Leaves the ops that `select` accepts as they are, even if they have a pattern or are forbidden.
     pub fn allow_if(&mut self, select: impl Fn(Op, &Ir) -> bool + Send + Sync + 'static) -> &mut Self {
         self.allowed.push(Arc::new(select));
-        self
-    }
-
-    /// Converts ops as they are, without trying to fold them first.
-    pub fn without_folding(&mut self) -> &mut Self {
-        self.skips_folding = true;
         self
     }
 
@@ -133,7 +126,7 @@ impl Conversion {
     fn convert_all(&self, ops: &[Op], rewriter: &mut Rewriter) -> Result<()> {
         let (mut pending, mut changes) = (Vec::new(), Vec::new());
         // A fold that looks at the makers of its operands must run while those are still unconverted.
-        for &op in ops.iter().filter(|_| !self.skips_folding) {
+        for &op in ops {
             if op.is_live(rewriter) && !self.allowed.iter().any(|allows| allows(op, rewriter)) {
                 self.fold(op, rewriter, false);
                 rewriter.take_changes_into(&mut changes);
@@ -169,7 +162,7 @@ impl Conversion {
             return Err(error
                 .help("a pattern makes an op that it matches again; `allow_if` can say when such an op is finished"));
         }
-        if !self.skips_folding && self.fold(op, rewriter, true) {
+        if self.fold(op, rewriter, true) {
             return Ok(());
         }
         let mut declined = Vec::new();

@@ -165,7 +165,12 @@ pub(super) fn read_file(path: &Path) -> Result<(String, Vec<u8>)> {
         let mut bytes = Vec::new();
         ("<stdin>".into(), io::stdin().read_to_end(&mut bytes).map(|_| bytes))
     } else {
-        (path.to_string_lossy(), std::fs::read(path))
+        let read = |mut file: std::fs::File| {
+            let mut bytes =
+                stratir_exec::runner::large_buffer(file.metadata()?.len().try_into().unwrap_or(usize::MAX))?;
+            file.read_to_end(&mut bytes).map(|_| bytes)
+        };
+        (path.to_string_lossy(), std::fs::File::open(path).and_then(read))
     };
     let bytes = bytes.map_err(|error| Diagnostic::error(format!("cannot read `{name}`: {error}")))?;
     Ok((name.into_owned(), bytes))

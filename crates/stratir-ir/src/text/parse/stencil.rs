@@ -14,15 +14,36 @@ use super::{Position, TokenKind, ValueRef};
 use crate::text::lexer::{self, Token};
 use crate::{Block, InsertionPoint, Op, OpState, Type};
 
-const SETS: usize = 256;
+const SETS: usize = 1024;
 /// How many ops that start alike are kept, such as additions of different types.
 const WAYS: usize = 4;
 const LONGEST: usize = 256;
 const MOST_GAPS: usize = 8;
 
+/// Some text, and its first sixteen bytes as a number with a mask. Most pieces are no longer, and need no call to compare.
+#[derive(PartialEq)]
+struct Piece<'s> {
+    text: &'s [u8],
+    head: (u128, u128),
+}
+
+impl<'s> Piece<'s> {
+    fn new(text: &'s [u8]) -> Self {
+        let add = |(word, mask): (u128, u128), &byte| (word << 8 | u128::from(byte), mask << 8 | 0xFF);
+        Self { text, head: text.iter().take(16).rfold((0, 0), add) }
+    }
+
+    /// Where the piece ends, if it is there.
+    #[inline(always)]
+    fn end(&self, text: &[u8], at: usize) -> Option<usize> {
+        let starts_alike = u128::from_le_bytes(*text[at..].first_chunk()?) & self.head.1 == self.head.0;
+        (starts_alike && (self.text.len() <= 16 || text[at..].starts_with(self.text))).then_some(at + self.text.len())
+    }
+}
+
 struct Stencil<'s> {
     /// The text before each name, and after the last.
-    pieces: SmallVec<[&'s [u8]; 4]>,
+    pieces: SmallVec<[Piece<'s>; 4]>,
     /// The sigil of each name.
     sigils: [u8; MOST_GAPS],
     /// For each operand, which of the names it is, and its type.
@@ -63,11 +84,11 @@ impl Stencil<'_> {
     fn fit(&self, text: &[u8], mut at: usize, names: &mut [Range<usize>; MOST_GAPS]) -> Option<usize> {
         let (last, pieces) = self.pieces.split_last()?;
         for ((piece, sigil), name) in pieces.iter().zip(self.sigils).zip(names) {
-            at += text[at..].starts_with(piece).then_some(piece.len())?;
+            at = piece.end(text, at)?;
             *name = at..(text.get(at) == Some(&sigil)).then(|| lexer::name_end(text, at))??;
             at = name.end;
         }
-        (text[at..].starts_with(last) && text.get(at + last.len())?.is_ascii_whitespace()).then_some(at + last.len())
+        last.end(text, at).filter(|&end| text.get(end).is_some_and(u8::is_ascii_whitespace))
     }
 }
 
@@ -78,8 +99,13 @@ impl<'s> Reader<'s> {
         let (text, set, mut names) =
             (self.parser.text, set_of(self.parser.text.as_bytes(), start), [const { 0..0 }; _]);
         let Self { parser, ir, arena, scopes, stencils, .. } = self;
-        let mut ways = stencils.0.get_mut(set).into_iter().flatten();
-        let (end, stencil) = ways.find_map(|it| Some((it.fit(text.as_bytes(), start, &mut names)?, it)))?;
+        let mut ways = stencils.0.get_mut(set)?.iter_mut();
+        let (end, stencil) = loop {
+            let stencil = ways.next()?;
+            if let Some(end) = stencil.fit(text.as_bytes(), start, &mut names) {
+                break (end, stencil);
+            }
+        };
         let next = lexer::token_at(text.as_bytes(), end);
         if stencil.followers & sort_of(text.as_bytes(), next) == 0 {
             return None;
@@ -112,7 +138,7 @@ impl<'s> Reader<'s> {
         let mut successors = SmallVec::<[Block; 2]>::new();
         for at in memchr::memchr2_iter(b'%', b'^', &text[start..end]).map(|at| start + at) {
             *sigils.get_mut(gaps.len())? = text[at];
-            pieces.push(&text[from..at]);
+            pieces.push(Piece::new(&text[from..at]));
             gaps.push(at);
             from = lexer::name_end(text, at).filter(|&end| text.get(end) != Some(&b'#'))?;
             if text[at] == b'^' {
@@ -120,7 +146,7 @@ impl<'s> Reader<'s> {
                     .push(self.scopes.known_block(&self.parser.text[at..from]).filter(|it| !successors.contains(it))?);
             }
         }
-        pieces.push(&text[from..end]);
+        pieces.push(Piece::new(&text[from..end]));
         (gaps.len() == operands.len() + successors.len() && successors == op.successors(ir)).then_some(())?;
 
         self.stencils.0.resize_with(SETS, Vec::new);

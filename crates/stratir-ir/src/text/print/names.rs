@@ -158,6 +158,10 @@ impl Numbering<'_> {
             starts.push((result.index(ir), self.unique(name)));
         }
         self.namer.asked = asked;
+        if count == 1 {
+            let label = starts.pop().map_or_else(|| self.number(), |start| start.1);
+            return self.names.set(op.0.arena, op.result(ir, 0).0.slot, label);
+        }
         if starts.iter().all(|start| start.0 != 0) {
             starts.push((0, self.number()));
         }

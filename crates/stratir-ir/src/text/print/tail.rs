@@ -12,7 +12,7 @@ use super::aliases::Hole;
 use super::labels::Names;
 use super::{Print, PrintOptions, Printer};
 use crate::storage::arena::{Arena, OpData};
-use crate::{Attribute, AttributeKind, Ir, Op};
+use crate::{Attribute, AttributeKind, Ir, Op, Type};
 
 /// About how many ops a thread prints before they are written.
 const RUN: usize = 2500;
@@ -35,11 +35,6 @@ struct Scan<'a> {
 }
 
 impl Scan<'_> {
-    #[inline(always)]
-    fn is_plain(&mut self, known: fn(&mut Self) -> &mut Vec<bool>, index: usize, item: impl Print) -> bool {
-        known(self).get(index) == Some(&true) || self.try_out(known, index, &item)
-    }
-
     #[inline(never)]
     fn try_out(&mut self, known: fn(&mut Self) -> &mut Vec<bool>, index: usize, item: &dyn Print) -> bool {
         self.printer.out.text.clear();
@@ -53,29 +48,36 @@ impl Scan<'_> {
     }
 
     #[inline(always)]
-    fn has_plain_attributes(&mut self, arena: &Arena, op: &OpData) -> bool {
-        let mut is_plain = |attribute: Option<Attribute>| {
-            let Some(attribute) = attribute else { return true };
-            let is_atom = |context| {
-                use AttributeKind::*;
-                matches!(attribute.kind(context), Integer(..) | Float(..) | String(_) | SymbolRef(_))
-            };
-            self.plain_attributes.get(attribute.index()) == Some(&true)
-                || is_atom(self.printer.context)
-                || self.try_out(|scan| &mut scan.plain_attributes, attribute.index(), &attribute)
+    fn is_plain_type(&mut self, ty: Type) -> bool {
+        self.plain_types.get(ty.index()) == Some(&true) || self.try_out(|scan| &mut scan.plain_types, ty.index(), &ty)
+    }
+
+    #[inline(always)]
+    fn is_plain_attribute(&mut self, attribute: Option<Attribute>) -> bool {
+        let Some(attribute) = attribute.filter(|it| self.plain_attributes.get(it.index()) != Some(&true)) else {
+            return true;
         };
-        is_plain(op.attributes) && (0..op.definition.properties.len()).all(|slot| is_plain(arena.property(op, slot)))
+        // A number is known to be plain, and would only be printed twice.
+        let is_number =
+            matches!(attribute.kind(self.printer.context), AttributeKind::Integer(..) | AttributeKind::Float(..));
+        self.try_out(|scan| &mut scan.plain_attributes, attribute.index(), if is_number { &"" } else { &attribute })
+    }
+
+    #[inline(always)]
+    fn has_plain_attributes(&mut self, arena: &Arena, op: &OpData) -> bool {
+        self.is_plain_attribute(op.attributes)
+            && match op.definition.properties.len() {
+                0 => true,
+                1 => self.is_plain_attribute(arena.property(op, 0)),
+                count => (0..count).all(|slot| self.is_plain_attribute(arena.property(op, slot))),
+            }
     }
 
     /// Only an op that keeps to itself, as a function or a global does, can be plain.
     fn is_plain_op(&mut self, ir: &Ir, op: Op) -> bool {
         let ((arena, data), body) = (ir.op_data(op), ir.body_of(op));
         let is_plain_arena = |scan: &mut Self, arena: &Arena| {
-            arena
-                .values
-                .slots()
-                .iter()
-                .all(|value| scan.is_plain(|scan| &mut scan.plain_types, value.ty.index(), value.ty))
+            arena.values.slots().iter().all(|value| scan.is_plain_type(value.ty))
                 && arena.ops.slots().iter().all(|op| op.doomed || scan.has_plain_attributes(arena, op))
         };
         data.operand_count + u32::from(data.result_count) == 0
