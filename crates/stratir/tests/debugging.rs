@@ -133,6 +133,8 @@ fn announcements_of_errors_are_held_to() {
     let check = |which, comment| opt(&[which], &format!("// {comment}\nno.op")).0;
     assert_eq!(check("--verify-diagnostics", "expected-error-re @+1 {{unknown {{o.}} `no.op`}}"), 0);
     assert_eq!(check("--verify-diagnostics", "expected-error-re @+1 {{unknown {{[0-9]}}}}"), 1);
+    assert_eq!(check("--verify-diagnostics", "nothing\r// expected-error @below {{unknown}}\r// expected-more"), 1);
+    assert_eq!(check("--verify-diagnostics", "nothing\r// expected-error @below {{unknown}}"), 0);
     assert_eq!(check("--verify-diagnostics", "nothing"), 1);
     assert_eq!(check("--verify-diagnostics=only-expected", "nothing"), 0);
     assert_eq!(check("--verify-diagnostics=only-expected", "expected-warning @below {{unknown}}"), 1);

@@ -50,7 +50,7 @@ fn pattern(text: &str) -> Result<Regex> {
 }
 
 fn expectations<'a>(context: &Context, source: &'a Source, part: Range<usize>) -> Result<Vec<Expectation<'a>>> {
-    let lines: Vec<_> = source.text()[part].split_inclusive('\n').collect();
+    let lines: Vec<_> = source.text()[part].lines().flat_map(|line| line.split('\r')).collect();
     let read = |index: usize| {
         let (kind, target, text) = marked(lines[index])?;
         let place =
