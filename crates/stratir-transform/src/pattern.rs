@@ -110,7 +110,7 @@ impl Patterns {
         }
         if self.canonical {
             for pattern in kind.extensions::<Canonicalization>() {
-                if rewriter.attempt(pattern.name, &pattern.run, op, &mut declined)? {
+                if rewriter.attempt(pattern.name, pattern.run, op, &mut declined)? {
                     return Ok(Some(pattern.name));
                 }
             }

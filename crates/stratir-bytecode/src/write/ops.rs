@@ -27,6 +27,9 @@ struct Scope {
     next_value: u32,
 }
 
+/// The numbers of an op's name and of its properties.
+type Kind = (usize, Option<u64>);
+
 struct Writer<'a> {
     ir: &'a Ir,
     entries: Entries<'a>,
@@ -35,8 +38,8 @@ struct Writer<'a> {
     layouts: Vec<Option<Layout>>,
     properties: HashMap<Vec<u8>, u64>,
     scratch: Output,
-    /// The numbers of the name and of the properties, for a registered op with one property at most.
-    simple: HashMap<(&'static OpDefinition, Option<Attribute>), (usize, Option<u64>)>,
+    /// For the ops with one property at most.
+    simple: HashMap<(&'static OpDefinition, Option<Attribute>), Kind>,
 }
 
 pub(super) fn encode(ir: &Ir) -> Encoded<'_> {
@@ -99,9 +102,8 @@ impl Writer<'_> {
         }
     }
 
-    /// The numbers of the op's name and of its properties.
     #[inline]
-    fn kind(&mut self, op: Op) -> (usize, Option<u64>) {
+    fn kind(&mut self, op: Op) -> Kind {
         let (ir, definition) = (self.ir, op.definition(self.ir));
         let key = match definition.properties {
             [] => Some((definition, None)),

@@ -64,7 +64,7 @@ fn sort_of(text: &[u8], token: Token) -> u8 {
         TokenKind::Block => 2,
         TokenKind::String => 4,
         TokenKind::Punctuation if token.first == b'}' => 8,
-        TokenKind::Word if text[token.start..token.end].iter().any(|&byte| byte == b'.') => 16,
+        TokenKind::Word if text[token.start..token.end].contains(&b'.') => 16,
         TokenKind::Word if text[token.start..token.end] == *b"loc" => 32,
         _ => 0,
     }
