@@ -45,3 +45,18 @@ fn each_kind_of_loss_is_warned_of_once() {
     let warnings = import(text).unwrap().warnings;
     assert!(matches!(&warnings[..], [only] if only.message().contains("`samesign`")), "{warnings:?}");
 }
+
+#[test]
+fn a_compile_unit_with_no_known_language_is_taken_for_c() {
+    for language in ["", "language: 0,", "language: DW_LANG_Tomorrow,"] {
+        let text = format!(
+            r#"define void @f() !dbg !0 {{ ret void }}
+            !llvm.module.flags = !{{!{{i32 2, !"Debug Info Version", i32 3}}}}
+            !0 = distinct !DISubprogram(name: "f", unit: !1)
+            !1 = distinct !DICompileUnit({language} file: !DIFile(filename: "f.c", directory: ""))"#
+        );
+        let ir = import(&text).unwrap().ir;
+        let function = ir.body().last_op(&ir).unwrap().location(&ir).to_attribute(&ir).display(&ir).to_string();
+        assert!(function.contains("sourceLanguage = DW_LANG_C,"), "{function}");
+    }
+}

@@ -86,3 +86,16 @@ fn damage_gives_an_error_or_ir_that_can_be_written() {
     }
     assert!(refused > 2500);
 }
+
+#[test]
+fn refuses_a_dwarf_operation_that_has_no_name() {
+    let written = |operation: &str| {
+        let text = format!("module attributes {{test.it = #llvm.di_expression<[{operation}]>}} {{}}");
+        write(&Ir::parse(&context(), "<stdin>", text).unwrap())
+    };
+    let (mut bytes, other) = (written("DW_OP_deref"), written("DW_OP_plus"));
+    let opcode = bytes.iter().zip(&other).position(|(a, b)| a != b).unwrap();
+    // The encoding of zero.
+    bytes[opcode] = 1;
+    assert!(read(&context(), "test", &bytes).unwrap_err().message().contains("DWARF constant is not known"));
+}

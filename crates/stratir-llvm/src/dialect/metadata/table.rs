@@ -120,7 +120,7 @@ macro_rules! slots {
     (words $($ty:ident $vocabulary:ident)*) => {
         slots! { value context; $($ty: Kind::Words(Vocabulary::$vocabulary), Datum::Number(value.0.into()),
             Datum::Number(number) => number.try_into().ok().filter(|&number| Vocabulary::$vocabulary.has(number)).map(Self),
-            Some(Self(0));)* }
+            Some(Self(Vocabulary::$vocabulary.fallback()));)* }
     };
     (enumerations $($ty:ident $vocabulary:ident)*) => {
         slots! { value context; $($ty: Kind::Words(Vocabulary::$vocabulary), Datum::Number(value as u64),

@@ -102,8 +102,16 @@ impl Vocabulary {
         is_public.then_some("Public").into_iter().chain(words)
     }
 
-    /// Whether the dialect can write this number.
+    /// What an import takes where LLVM IR has no value that is known here. A compile unit must have some language.
+    pub fn fallback(self) -> u32 {
+        if self == Self::Language { DwarfLanguage::C.0 } else { 0 }
+    }
+
+    /// Whether the dialect can write this number. It writes zero by leaving the field out, where that is allowed.
     pub fn has(self, number: u32) -> bool {
+        if number == 0 {
+            return !matches!(self, Self::Language | Self::Operation);
+        }
         self.words(number).filter_map(|word| self.bare_number(word)).fold(0, |all, part| all | part) == number
     }
 
@@ -156,9 +164,9 @@ macro_rules! words {
                 Vocabulary::$vocabulary.named(text).map(Self)
             }
 
-            /// The value that a number stands for, if it has a name or is zero.
+            /// The value that a number stands for, if it has a name. Zero is none, except as a language or an operation.
             pub fn from_number(number: u32) -> Option<Self> {
-                (number == 0 || Vocabulary::$vocabulary.has(number)).then_some(Self(number))
+                Vocabulary::$vocabulary.has(number).then_some(Self(number))
             }
 
             /// Its number in LLVM.
