@@ -56,6 +56,24 @@ fn named_types_that_double_are_refused() {
 }
 
 #[test]
+fn nesting_is_counted_through_names() {
+    let aliases = |levels| parse(&format!("!t0 = i8\n{}", chain(levels, "!tNEW = tuple<!tOLD>")));
+    let types = |levels| import(&format!("%t0 = type {{ i8 }}\n{}", chain(levels, "%tNEW = type { [1 x %tOLD] }")));
+    aliases(9990).unwrap();
+    types(4990).unwrap();
+    for result in [aliases(10_010), types(5010)] {
+        assert!(result.map(drop).unwrap_err().message().contains("nested more than 10000"));
+    }
+}
+
+#[test]
+fn a_resource_cannot_ask_for_gigabytes_of_padding() {
+    let aligned = |to| parse(&format!(r#"{{-# dialect_resources: {{builtin: {{r: "0x{to}01"}}}} #-}}"#));
+    aligned("00002000").unwrap();
+    assert!(aligned("00000080").unwrap_err().message().contains("at most 2 MiB"));
+}
+
+#[test]
 fn entries_of_bytecode_that_double_are_refused() {
     let doubled = |levels| {
         through_bytecode(|context| (0..levels).fold(Attribute::UNIT, |old, _| Attribute::array(context, [old, old])))

@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 use stratir::prelude::*;
 use stratir_ir::number::FloatKind;
+use stratir_ir::text::MAX_NESTING;
 
 use super::Importer;
 use super::lexer::{Key, Kind, Lexer, Parsed, Token, fault};
@@ -13,8 +14,8 @@ use crate::dialect::{self, Array, Function, Pointer, Struct, TargetExtension, Vo
 enum Named {
     Unread(u32),
     Reading,
-    /// With the bytes of its text, and of the named types in it. MLIR has to spell them out at each use.
-    Read(Type, usize),
+    /// With its bytes and levels, those of the named types in it included. MLIR has to spell them out at each use.
+    Read(Type, usize, usize),
 }
 
 pub(super) struct TypeTable<'s> {
@@ -24,6 +25,8 @@ pub(super) struct TypeTable<'s> {
     open: u32,
     /// The bytes that the named types, so far, in the one that is being read stand for.
     expansion: usize,
+    /// The levels of the deepest member, so far, of the type that is being read.
+    levels: usize,
     nameless: u32,
     pub pointer: Type,
     pub void: Type,
@@ -32,7 +35,16 @@ pub(super) struct TypeTable<'s> {
 impl<'s> TypeTable<'s> {
     pub fn new(context: &Context) -> Self {
         let (pointer, void) = (Pointer::ty(context), Void::ty(context));
-        Self { named: HashMap::default(), declared: Vec::new(), open: 0, expansion: 0, nameless: 0, pointer, void }
+        Self {
+            named: HashMap::default(),
+            declared: Vec::new(),
+            open: 0,
+            expansion: 0,
+            levels: 0,
+            nameless: 0,
+            pointer,
+            void,
+        }
     }
 
     pub fn declare(&mut self, name: Token<'s>, at: u32) -> Parsed {
@@ -63,7 +75,7 @@ impl<'s> Importer<'s> {
                 let name = lexer.advance();
                 self.named(lexer, name)?
             }
-            _ => lexer.nested(|lexer| self.aggregate_type(lexer))?,
+            _ => self.around(lexer, Self::aggregate_type)?.0,
         };
         loop {
             ty = match lexer.token.kind {
@@ -77,6 +89,22 @@ impl<'s> Importer<'s> {
                 _ => return Ok(ty),
             };
         }
+    }
+
+    /// Reads a type that has members, and gives its levels. The lexer's own count misses named types that are known.
+    fn around(
+        &mut self,
+        lexer: &mut Lexer<'s>,
+        read: impl FnOnce(&mut Self, &mut Lexer<'s>) -> Parsed<Type>,
+    ) -> Parsed<(Type, usize)> {
+        let (at, outer) = (lexer.at(), std::mem::take(&mut self.types.levels));
+        let ty = lexer.nested(|lexer| read(self, lexer))?;
+        let levels = self.types.levels + 1;
+        if levels > MAX_NESTING {
+            return fault(at, format!("this is nested more than {MAX_NESTING} deep"));
+        }
+        self.types.levels = outer.max(levels);
+        Ok((ty, levels))
     }
 
     /// A type that a value in memory can have.
@@ -200,7 +228,8 @@ impl<'s> Importer<'s> {
 
     fn named(&mut self, user: &Lexer<'s>, name: Token<'s>) -> Parsed<Type> {
         let at = match self.types.named.get(&name.key()) {
-            Some(&Named::Read(ty, size)) => {
+            Some(&Named::Read(ty, size, levels)) => {
+                self.types.levels = self.types.levels.max(levels);
                 self.types.expansion = self.types.expansion.saturating_add(size);
                 return Ok(ty);
             }
@@ -212,18 +241,18 @@ impl<'s> Importer<'s> {
         self.types.open += 1;
         let outer = std::mem::take(&mut self.types.expansion);
         let lexer = &mut user.fork(at);
-        let ty = lexer.nested(|lexer| match lexer.eat_word("opaque") {
-            true => Ok(self.identified(name, None)),
-            false => match self.fields(lexer)? {
-                None => self.ty(lexer),
-                body => Ok(self.identified(name, body)),
+        let (ty, levels) = self.around(lexer, |this, lexer| match lexer.eat_word("opaque") {
+            true => Ok(this.identified(name, None)),
+            false => match this.fields(lexer)? {
+                None => this.ty(lexer),
+                body => Ok(this.identified(name, body)),
             },
         })?;
         self.types.open -= 1;
         let size = self.types.expansion.saturating_add(name.text.len() + (lexer.at() - at) as usize);
         self.check_expansion(at, size)?;
         self.types.expansion = outer.saturating_add(size);
-        self.types.named.insert(name.key(), Named::Read(ty, size));
+        self.types.named.insert(name.key(), Named::Read(ty, size, levels));
         expect_end(lexer).map(|()| ty)
     }
 

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::{Parser, Position};
+use super::{MAX_NESTING, Parser, Position};
 use crate::definition::TypeDefinition;
 use crate::text::lexer::string_end;
 use crate::{Attribute, AttributeKind, Diagnostic, DialectAttribute, DialectDefinition, Name, Result, Type, TypeKind};
@@ -54,8 +54,15 @@ impl<'s> Parser<'s> {
         let (position, is_alias, spelling) = (self.position(), self.at_plain_name(), self.advance());
         let name = &spelling[1..];
         if is_alias {
-            if let Some(expansion) = &mut self.expansion {
-                *expansion = expansion.saturating_add(self.alias_sizes.get(spelling).copied().unwrap_or(0));
+            if let Some((bytes, deepest)) = self.expansion
+                && let Some(&(more, levels)) = self.alias_sizes.get(spelling)
+            {
+                // The alias itself has been counted as a level.
+                let depth = (self.depth + levels).saturating_sub(1);
+                if depth > MAX_NESTING {
+                    return Err(self.too_deep(position));
+                }
+                self.expansion = Some((bytes.saturating_add(more), deepest.max(depth)));
             }
             return aliases(self).get(name).map(|&known| Extended::Known(known)).ok_or_else(|| {
                 let mut known: Vec<_> = aliases(self).keys().copied().collect();

@@ -65,17 +65,18 @@ impl Parser<'_> {
             );
         }
         self.expect("=")?;
-        self.expansion = Some(0);
+        self.expansion = Some((0, 0));
         let (is_new, stays_alias) = if kind == TokenKind::Bang {
             (self.ty().map(|ty| self.type_aliases.insert(name, ty).is_none())?, false)
         } else {
             let value = self.attribute()?;
             (self.attribute_aliases.insert(name, value).is_none(), alias_stem(value.kind(self.context)).is_some())
         };
-        let size = self.expansion.take().unwrap_or(0).saturating_add(self.previous_end - position.0);
+        let (named, levels) = self.expansion.take().unwrap_or_default();
+        let size = named.saturating_add(self.previous_end - position.0);
         self.check_expansion(position, size)?;
         if !stays_alias {
-            self.alias_sizes.insert(spelling, size);
+            self.alias_sizes.insert(spelling, (size, levels));
         }
         if is_new { Ok(()) } else { Err(self.error_at(position, format!("the alias `{spelling}` is defined twice"))) }
     }

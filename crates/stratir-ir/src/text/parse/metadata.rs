@@ -3,6 +3,9 @@
 use super::{Parser, Position, TokenKind};
 use crate::{ExternalResource, ExternalValue, Name, Result};
 
+/// Bytecode and object files are padded to the alignment. This is that of a huge page.
+const MAX_ALIGNMENT: u32 = 2 << 20;
+
 const SECTIONS: [&str; 2] = ["dialect_resources", "external_resources"];
 
 impl<'s> Parser<'s> {
@@ -51,6 +54,9 @@ impl<'s> Parser<'s> {
     fn blob<T>(&self, position: Position, token: &str, take: impl FnOnce(u32, &[u8]) -> T) -> Result<T> {
         let bytes = self.hex_bytes(position, token)?;
         match bytes.split_first_chunk().map(|(alignment, data)| (u32::from_le_bytes(*alignment), data)) {
+            Some((alignment, _)) if alignment > MAX_ALIGNMENT => {
+                Err(self.error_at(position, "a resource starts with its alignment, which is at most 2 MiB"))
+            }
             Some((alignment, data)) if alignment == 0 || alignment.is_power_of_two() => Ok(take(alignment, data)),
             _ => Err(self.error_at(position, "a resource starts with its alignment: a power of two, in four bytes")),
         }

@@ -44,10 +44,10 @@ pub struct Parser<'s> {
     depth: usize,
     type_aliases: HashMap<&'s str, Type>,
     attribute_aliases: HashMap<&'s str, Attribute>,
-    /// The bytes that each alias stands for, by its name and sigil, unless it is printed under an alias again.
-    alias_sizes: HashMap<&'s str, usize>,
-    /// While an alias is being defined: the bytes that the aliases in it stand for.
-    expansion: Option<usize>,
+    /// The bytes and levels that each alias stands for, by its sigil and name, unless it is printed under an alias.
+    alias_sizes: HashMap<&'s str, (usize, usize)>,
+    /// While an alias is being defined: the bytes that the aliases in it stand for, and its deepest level so far.
+    expansion: Option<(usize, usize)>,
     distinct: HashMap<u64, Attribute>,
     resources: HashMap<Name, Resource>,
     /// The types that may contain themselves and are being read.
@@ -310,11 +310,19 @@ impl<'s> Parser<'s> {
         check_expansion(bytes, self.text.len()).map_err(|error| error.at(self.context, self.location_of(position)))
     }
 
+    #[cold]
+    fn too_deep(&self, position: Position) -> Diagnostic {
+        self.error_at(position, format!("this is nested more than {MAX_NESTING} levels deep, which is the limit"))
+    }
+
     fn descend(&mut self) -> Result<()> {
         if self.depth == MAX_NESTING {
-            return Err(self.error(format!("this is nested more than {MAX_NESTING} levels deep, which is the limit")));
+            return Err(self.too_deep(self.position()));
         }
         self.depth += 1;
+        if let Some((_, deepest)) = &mut self.expansion {
+            *deepest = self.depth.max(*deepest);
+        }
         Ok(())
     }
 
