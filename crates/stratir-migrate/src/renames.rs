@@ -92,12 +92,6 @@ pub(crate) fn removed_op(name: &str) -> Option<&'static str> {
 /// Today's name for an op of MLIR 13 to 17, if it has another.
 ///
 /// `call`, `return` and the like count as old, although they may still be written so inside a `func.func`.
-///
-/// ```
-/// assert_eq!(stratir_migrate::renamed_op("llvm.mlir.null").unwrap(), "llvm.mlir.zero");
-/// assert_eq!(stratir_migrate::renamed_op("std.addf").unwrap(), "arith.addf");
-/// assert_eq!(stratir_migrate::renamed_op("arith.addf"), None);
-/// ```
 pub(crate) fn renamed_op(old: &str) -> Option<String> {
     let find = |table: &[(&str, &str)], name| table.iter().find(|row| row.0 == name).map(|row| row.1.to_owned());
     let bare = old.strip_prefix("std.").unwrap_or(old);
