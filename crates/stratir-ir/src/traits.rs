@@ -38,6 +38,7 @@ pub struct TraitInfo {
     /// Whether that check looks at nothing but the op's types.
     pub(crate) checks_types_only: bool,
     pub(crate) verify_sharing: Option<SharingCheck>,
+    /// It must not look into isolated ops, which are verified again by themselves when only they have changed.
     pub(crate) verify_regions: Option<Check>,
     pub(crate) terminator: Option<fn() -> &'static OpDefinition>,
 }

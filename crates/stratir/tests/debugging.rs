@@ -141,3 +141,10 @@ fn announcements_of_errors_are_held_to() {
     let parts = opt(&["--split-input-file=// cut", "--output-split-marker=// next"], "// cut\n").1;
     assert_eq!(parts, "module {\n}\n\n// next\nmodule {\n}\n\n");
 }
+
+#[test]
+fn the_help_gives_defaults_and_choices_and_no_rustdoc_links() {
+    let help = opt(&["--help"], "").1;
+    assert!(help.contains("region-simplify=normal: How much to do to regions. It is one of `disabled`,"), "{help}");
+    assert!(help.contains("out of each `Loop` the ops") && !help.contains("[`"), "{help}");
+}

@@ -48,6 +48,7 @@ fn outcome(text: &str, threads: bool) -> String {
 #[test]
 fn threads_change_nothing() {
     let shared = r#""my.op"() {id = distinct[0]<>, data = dense_resource<blob> : tensor<1xi8>} : () -> ()"#;
+    let named = |field| format!("func.func private @of_{field}(!llvm.struct<\"s\", ({field})>)\n");
     let cases = [
         (module("#map = affine_map<(i) -> (i)>\nfunc.func private @g() attributes {map = #map}"), "{map = #map}"),
         (format!("module {{\n{}}}\n#later = loc(unknown)", module("").replace("#later =", "//")), "@f1499"),
@@ -55,6 +56,7 @@ fn threads_change_nothing() {
         (module(r#"%a = "my.op"() : () -> i32"#), "the name `%a` is taken already"),
         (module("func.func @g() { arith.adi }").replace("\n  ", "\n"), "unknown op `arith.adi`"),
         (module("func.func private @f7()"), "defines @f7 a second time"),
+        (module(&named("i32")).replace("func.func @f800", &(named("i64") + "func.func @f800")), "(i32)>`"),
     ];
     for (text, expected) in cases {
         let alone = outcome(&text, false);
@@ -71,6 +73,9 @@ fn an_op_that_starts_like_an_earlier_one_is_read_as_itself() {
     assert!(read("%2 = arith.addi %b, %b : i64").contains("%2 = arith.addi %arg1, %arg1 : i64"));
     assert!(read("%2 = arith.addi %a, %1 : i32 loc(\"here\")").contains("loc(\"here\")"));
     assert!(read("%2 = arith.addi %a, %b : i32\n%3 = arith.addi %a, %a : i32").contains("`%b` is a `i32` here"));
+    let second = |name| format!("%{name} = arith.addi %p #1, %p #1 : i32\n");
+    let pairs = read(&format!("%p:2 = \"my.pair\"() : () -> (i32, i32)\n{}", ["x", "y", "z"].map(second).concat()));
+    assert!(pairs.contains("%2#1, %2#1") && !pairs.contains("#0"), "{pairs}");
     assert!(read("%2 = arith.addi %a, %a : i320").contains("`%a` is a `i320` here"));
     assert!(read("%1 = arith.addi %a, %a : i32\n%3 = arith.addi %a, %a : i32").contains("`%1` is defined twice"));
     assert!(read("%2 = arith.addi %a, %3 : i32\n%3 = arith.addi %a, %a : i32").contains("does not dominate"));
@@ -121,4 +126,19 @@ fn extractions_from_a_long_chain_of_insertions_fold() {
         .map(|it| it.operand(&ir, 0).constant_i64(&ir));
     assert_eq!(stored.collect::<Vec<_>>(), [Some(0), Some(7), Some(299), None]);
     assert!(ir.to_string().contains("llvm.extractvalue %arg0[300]") && !ir.to_string().contains("insertvalue"));
+}
+
+#[test]
+fn a_circle_of_insertions_is_left_alone() {
+    let text = "%a = llvm.insertvalue %x, %b[0] : !llvm.array<2 x i32>
+        %b = llvm.insertvalue %x, %a[0] : !llvm.array<2 x i32>
+        %x = llvm.mlir.constant(1 : i32) : i32
+        scf.execute_region {
+          %e = llvm.extractvalue %b[1] : !llvm.array<2 x i32>
+          vector.print %e : i32
+          scf.yield
+        }";
+    let mut ir = Ir::parse(&stratir::context(), "circle.mlir", text).unwrap();
+    Pipeline::parse(&ir, "builtin.module(canonicalize)").unwrap().run(&mut ir).unwrap();
+    assert!(ir.to_string().contains("llvm.extractvalue"));
 }

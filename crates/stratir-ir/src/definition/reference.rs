@@ -16,7 +16,7 @@ impl Page {
     /// A page from a doc comment, whose lines each start with a space.
     #[doc(hidden)]
     pub fn new(name: impl Into<String>, doc: &str) -> Self {
-        let lines = doc.lines().map(|line| format!("{}\n", line.strip_prefix(' ').unwrap_or(line)));
+        let lines = doc.lines().map(|line| format!("{}\n", without_links(line.strip_prefix(' ').unwrap_or(line))));
         Self { name: name.into(), text: lines.collect() }
     }
 
@@ -24,6 +24,21 @@ impl Page {
     pub fn summary(&self) -> String {
         self.text.lines().take_while(|line| !line.is_empty()).collect::<Vec<_>>().join(" ")
     }
+}
+
+/// A line with just the text of rustdoc's links to items, such as ``[`Loop`]`` or `[fail](super::Speculate)`.
+fn without_links(line: &str) -> String {
+    let is_path = |text: &str| !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "_:@".contains(c));
+    let unlinked = |piece: &str| {
+        let (text, rest) = piece.split_once(']')?;
+        let target = rest.strip_prefix('(').and_then(|rest| rest.split_once(')'));
+        let is_item = || text.strip_prefix('`').and_then(|it| it.strip_suffix('`')).is_some_and(is_path);
+        let rest = target.filter(|(path, _)| path.contains("::") && is_path(path)).map(|(_, rest)| rest);
+        Some(format!("{text}{}", rest.or_else(|| is_item().then(|| &piece[text.len() + 1..]))?))
+    };
+    let mut pieces = line.split('[');
+    let first = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(first, |line, piece| line + &unlinked(piece).unwrap_or_else(|| format!("[{piece}")))
 }
 
 /// The builtin types and attributes are variants of enums, and have no descriptors.

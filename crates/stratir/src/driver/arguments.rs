@@ -80,12 +80,16 @@ pub(super) fn describe_passes(command: Command, words: &[OsString], context: &Co
     let summary = |doc| Page::new("", doc).summary();
     let mut passes: Vec<_> = registered_passes(context).collect();
     passes.sort_by_key(|pass| pass.name());
-    let mut text = "Passes (options go in one word: --pass='a=1 b=2'):\n".to_owned();
+    let mut text = "Passes, with their options at the default (options go in one word: --pass='a=1 b=2'):\n".to_owned();
     for pass in passes {
         text += &format!("  --{}\n          {}\n", pass.name(), summary(pass.doc()));
-        text.extend(
-            pass.options().iter().map(|option| format!("            {}: {}\n", option.name(), summary(option.doc()))),
-        );
+        for option in pass.options() {
+            let (mut defaults, name) = ((pass.new)(), option.name());
+            let value = (option.value)(&mut *defaults);
+            let (default, choices) = (value.text(), value.set("?").err().filter(|wanted| wanted.starts_with("one of")));
+            let choices = choices.map(|choices| format!(" It is {choices}.")).unwrap_or_default();
+            text += &format!("            {name}={default}: {}{choices}\n", summary(option.doc()));
+        }
     }
     command.after_help(text)
 }

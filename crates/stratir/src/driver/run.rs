@@ -53,7 +53,7 @@ pub(super) struct Compiler {
     /// What makes the machine code [default: cranelift at -O0, llvm above it]
     #[arg(long)]
     backend: Option<BackendName>,
-    /// Threads for the compiled program's parallel loops, above -O0 [default: every core to run, one to build]
+    /// Threads for the compiled program's parallel loops, above -O0 [default: every core in `run`, 1 in `build`]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroU32>,
 }

@@ -17,7 +17,7 @@ pub(super) struct Translate {
     input: Input,
     #[command(flatten)]
     output: Output,
-    /// Write a module of the LLVM dialect as LLVM IR text
+    /// Write a module of the LLVM dialect as LLVM IR text; only this takes the flags for test files
     #[arg(long, group = "translation", conflicts_with = "Printing")]
     mlir_to_llvmir: bool,
     /// Write LLVM IR that LLVM 14 can read, with typed pointers

@@ -43,7 +43,7 @@ pub enum MultiReductionLowering {
 #[pass("lower-vector-multi-reduction")]
 #[non_exhaustive]
 pub struct LowerVectorMultiReduction {
-    /// Which of the two.
+    /// Which dimensions become the innermost.
     #[default(MultiReductionLowering::InnerParallel)]
     pub lowering_strategy: MultiReductionLowering,
 }

@@ -52,6 +52,8 @@ pub struct Parser<'s> {
     resources: HashMap<Name, Resource>,
     /// The types that may contain themselves and are being read.
     open_types: Vec<Type>,
+    /// Whether text before this is still to be read, on another thread.
+    is_ahead: bool,
     recent_types: Vec<Option<(&'s str, Type)>>,
 }
 
@@ -74,6 +76,7 @@ impl<'s> Parser<'s> {
             distinct,
             resources,
             open_types: Vec::new(),
+            is_ahead: false,
             recent_types: Vec::new(),
         }
     }
@@ -326,8 +329,10 @@ impl<'s> Parser<'s> {
         Ok(())
     }
 
-    /// Runs `parse` for the inside of a type that may contain itself.
+    /// Runs `parse` for the inside of a type that may contain itself, and whose body is set once it has been read.
     pub fn within<T>(&mut self, ty: Type, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        // Of two bodies that differ, the first in the text must win.
+        crate::ensure!(!self.is_ahead, "a thread that reads ahead leaves this type to the main one");
         self.open_types.push(ty);
         let result = parse(self);
         self.open_types.pop();

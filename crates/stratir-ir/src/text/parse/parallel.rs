@@ -77,6 +77,7 @@ impl<'s> Reader<'s> {
         let outer = &self.parser;
         let parser = Parser {
             depth: outer.depth,
+            is_ahead: true,
             type_aliases: outer.type_aliases.clone(),
             attribute_aliases: outer.attribute_aliases.clone(),
             distinct: outer.distinct.clone(),

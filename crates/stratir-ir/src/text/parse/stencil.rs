@@ -140,7 +140,7 @@ impl<'s> Reader<'s> {
             *sigils.get_mut(gaps.len())? = text[at];
             pieces.push(Piece::new(&text[from..at]));
             gaps.push(at);
-            from = lexer::name_end(text, at).filter(|&end| text.get(end) != Some(&b'#'))?;
+            from = lexer::name_end(text, at).filter(|&end| lexer::token_at(text, end).kind != TokenKind::Hash)?;
             if text[at] == b'^' {
                 successors
                     .push(self.scopes.known_block(&self.parser.text[at..from]).filter(|it| !successors.contains(it))?);

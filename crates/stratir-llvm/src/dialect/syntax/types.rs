@@ -97,7 +97,7 @@ pub fn parse_struct(parser: &mut Parser) -> Result<Struct> {
             (true, true) => return Err(parser.error_at(position, "a struct around this one has the same name")),
             (false, false) => return Err(parser.expected("`,` and the fields of the struct, or `opaque`")),
             (false, true) => {
-                let body = if parser.eat("opaque") { None } else { Some(parser.within(ty, fields)?) };
+                let body = parser.within(ty, |parser| (!parser.eat("opaque")).then(|| fields(parser)).transpose())?;
                 Struct::settle(context, name, body).map_err(|error| error.at(context, parser.location_of(position)))?;
             }
         }
