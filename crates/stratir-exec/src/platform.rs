@@ -93,21 +93,3 @@ pub(crate) fn flush_c_streams() -> io::Result<()> {
     };
     if has_failed { Err(io::Error::last_os_error()) } else { Ok(()) }
 }
-
-/// An empty buffer for a large file. Where the system gives huge pages on request, filling it takes few page faults.
-pub fn large_buffer(capacity: usize) -> io::Result<Vec<u8>> {
-    let mut buffer = Vec::new();
-    buffer.try_reserve_exact(capacity)?;
-    #[cfg(target_os = "linux")]
-    {
-        const HUGE_PAGE: usize = 2 << 20;
-        let room = buffer.spare_capacity_mut();
-        let aligned = room.get_mut(room.as_ptr().align_offset(HUGE_PAGE)..).unwrap_or_default();
-        if aligned.len() >= HUGE_PAGE {
-            let length = aligned.len() / HUGE_PAGE * HUGE_PAGE;
-            // SAFETY: the range is inside the buffer, and this advice changes neither contents nor access.
-            unsafe { libc::madvise(aligned.as_mut_ptr().cast(), length, libc::MADV_HUGEPAGE) };
-        }
-    }
-    Ok(buffer)
-}

@@ -1,5 +1,6 @@
 //! Source files. Each gets a range of one offset space, so that a place in any of them is a single number.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
@@ -12,7 +13,7 @@ pub struct Source(Arc<File>);
 struct File {
     name: String,
     interned_name: Name,
-    text: String,
+    text: Cow<'static, str>,
     base: u32,
     line_starts: OnceLock<Vec<u32>>,
 }
@@ -65,6 +66,19 @@ impl Source {
         if text.starts_with('\u{FEFF}') {
             text.drain(..'\u{FEFF}'.len_utf8());
         }
+        Self::add(context, name, text.into())
+    }
+
+    /// As [`new`](Self::new), without a copy if the bytes are text.
+    #[doc(hidden)]
+    pub fn from_static(context: &Context, name: &str, bytes: &'static [u8]) -> Result<Self> {
+        match str::from_utf8(bytes) {
+            Ok(text) => Self::add(context, name, text.strip_prefix('\u{FEFF}').unwrap_or(text).into()),
+            Err(_) => Self::new(context, name, bytes),
+        }
+    }
+
+    fn add(context: &Context, name: &str, text: Cow<'static, str>) -> Result<Self> {
         let (length, interned_name, line_starts) = (text.len(), Name::new(context, name), OnceLock::new());
         let make = |base| Self(Arc::new(File { name: name.to_owned(), interned_name, text, base, line_starts }));
         let source = context.0.sources.add(length, make, Stretch::Text);

@@ -70,7 +70,10 @@ struct Driver<'a> {
 
 impl Driver<'_> {
     fn round(&mut self) -> Result<bool> {
-        let (ir, root, mut ops, mut with_regions) = (&*self.rewriter, self.root, Vec::new(), Vec::new());
+        let (ir, root, mut ops, mut with_regions) =
+            (&*self.rewriter, self.root, std::mem::take(&mut self.stack), Vec::new());
+        ops.clear();
+        ops.reserve(root.rough_size(ir));
         root.walk(ir, |op| {
             if op != root {
                 ops.push(op);
@@ -87,7 +90,7 @@ impl Driver<'_> {
         changed |= self.gather_constants(&ops)?;
         self.rewriter.take_changes_into(&mut self.changes);
         self.changes.clear();
-        self.queued = ops.iter().map(|&op| (op, ())).collect();
+        ops.iter().for_each(|&op| _ = self.queued.insert(op, ()));
         if self.options.top_down {
             ops.reverse();
         }

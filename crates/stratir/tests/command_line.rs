@@ -126,3 +126,15 @@ fn deep_nesting_works_up_to_the_limit_and_is_refused_past_it() {
     assert_eq!(stratir(&["opt", "--canonicalize"], nested(9_000)).0, 0);
     assert_fails(&["opt"], nested(200_000), 1, &["nested more than 10000 levels"]);
 }
+
+#[test]
+fn a_large_file_gives_the_same_as_its_text_and_can_be_its_own_output() {
+    let (folder, clean) = (tempfile::tempdir().unwrap(), stratir(&["opt"], PROGRAM).1);
+    let path = folder.path().join("large.mlir").to_str().unwrap().to_owned();
+    let large = |program: &str| format!("\u{FEFF}// {}\n{program}", "x".repeat(5 << 20));
+    std::fs::write(&path, large(&PROGRAM.replace("addi", "adi"))).unwrap();
+    assert_fails(&["opt", &path], "", 1, &["large.mlir:4:8", "%b = arith.adi"]);
+    std::fs::write(&path, large(PROGRAM)).unwrap();
+    assert_eq!(stratir(&["opt", &path, "-o", &path], "").0, 0);
+    assert_eq!(std::fs::read_to_string(&path).unwrap(), clean);
+}

@@ -8,6 +8,7 @@ mod bind;
 mod fault;
 mod form;
 pub mod interrupts;
+pub mod mapping;
 
 use std::fmt;
 use std::mem::ManuallyDrop;
@@ -21,7 +22,6 @@ pub use self::bind::{Input, Parameters};
 use self::form::{Argument, Form};
 pub use crate::engine::Stage;
 use crate::engine::{Export, Header, Slot, set_writable, slot_count};
-pub use crate::platform::large_buffer;
 use crate::{Engine, Options};
 
 /// The function to run, and what to run it on.

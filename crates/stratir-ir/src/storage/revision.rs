@@ -39,6 +39,12 @@ impl Ir {
 }
 
 impl Op {
+    /// No fewer than the ops in a function, but for those of other functions inside it; 0 for any other op.
+    #[doc(hidden)]
+    pub fn rough_size(self, ir: &Ir) -> usize {
+        ir.size_of(self)
+    }
+
     /// False if it is known without a walk that nothing inside is isolated from above.
     #[doc(hidden)]
     pub fn may_hold_isolated(self, ir: &Ir) -> bool {

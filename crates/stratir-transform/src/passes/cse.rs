@@ -26,19 +26,19 @@ impl Pass for Cse {
 }
 
 struct Known {
-    hash: u64,
+    hash: u32,
     op: Op,
     /// The state of memory that the op read, or 0 if it reads none.
-    epoch: usize,
+    epoch: u32,
 }
 
 #[derive(Default)]
 struct Eliminator {
     known: HashTable<Known>,
     /// What is in `known`, in order, so that leaving a scope can take its part out.
-    added: Vec<(u64, Op)>,
+    added: Vec<(u32, Op)>,
     /// Moves on at each block and each op that may write.
-    epoch: usize,
+    epoch: u32,
     /// Erased at the end, as upstream does, so that one run removes the same ops.
     dead: Vec<Op>,
 }
@@ -46,7 +46,10 @@ struct Eliminator {
 impl Eliminator {
     fn forget_since(&mut self, mark: usize) {
         for (hash, op) in self.added.drain(mark..) {
-            self.known.find_entry(hash, |known| known.op == op).into_iter().for_each(|entry| _ = entry.remove());
+            self.known
+                .find_entry(spread(hash), |known| known.op == op)
+                .into_iter()
+                .for_each(|entry| _ = entry.remove());
         }
     }
 
@@ -103,25 +106,31 @@ impl Eliminator {
         Ok(())
     }
 
-    fn next_epoch(&mut self) -> usize {
+    fn next_epoch(&mut self) -> u32 {
         self.epoch += 1;
         self.epoch
     }
 
-    fn merge(&mut self, ir: &mut Ir, op: Op, epoch: usize) -> Result<()> {
+    fn merge(&mut self, ir: &mut Ir, op: Op, epoch: u32) -> Result<()> {
         let hash = hash_of(ir, op, epoch);
-        if let Some(first) =
-            self.known.find(hash, |known| known.hash == hash && known.epoch == epoch && are_equal(ir, known.op, op))
+        if let Some(first) = self
+            .known
+            .find(spread(hash), |known| known.hash == hash && known.epoch == epoch && are_equal(ir, known.op, op))
         {
             return op.replace(ir, &first.op.results(ir));
         }
-        self.known.insert_unique(hash, Known { hash, op, epoch }, |known| known.hash);
+        self.known.insert_unique(spread(hash), Known { hash, op, epoch }, |known| spread(known.hash));
         self.added.push((hash, op));
         Ok(())
     }
 }
 
-fn hash_of(ir: &Ir, op: Op, epoch: usize) -> u64 {
+/// The table wants bits at both ends.
+fn spread(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
+fn hash_of(ir: &Ir, op: Op, epoch: u32) -> u32 {
     let (state, mut hasher) = (FixedState::default(), FixedState::default().build_hasher());
     // A sum, so that the order of a commutative op's operands does not count.
     let operands = op.operands(ir).iter().fold(0u64, |sum, operand| sum.wrapping_add(state.hash_one(operand)));
@@ -130,7 +139,7 @@ fn hash_of(ir: &Ir, op: Op, epoch: usize) -> u64 {
     if op.region_count(ir) > 0 {
         hash_regions(ir, op, &mut hasher);
     }
-    hasher.finish()
+    hasher.finish() as u32
 }
 
 /// Hashes the first ops inside `op`, and what they use from outside. The limit keeps deep nests linear.

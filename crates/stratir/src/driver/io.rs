@@ -1,5 +1,6 @@
 //! Where the commands read from and write to.
 
+use std::borrow::Cow;
 use std::ffi::OsStr;
 use std::io::{self, BufWriter, ErrorKind, Read, Write};
 use std::ops::{Deref, Range};
@@ -9,7 +10,7 @@ use clap::{ArgAction, Args};
 
 use super::program::Program;
 use super::replace::replace_file;
-use super::upstream;
+use super::{Driver, upstream};
 use crate::{Context, Diagnostic, Ir, Result, Source, bytecode};
 
 pub(super) struct Streams<'a> {
@@ -80,10 +81,22 @@ impl Input {
     }
 
     /// Sets the context up as the flags say, and reads the file into it.
-    pub fn read(&self, context: &Context) -> Result<Contents> {
+    pub fn read(&self, driver: Driver, context: &Context) -> Result<Contents> {
         self.configure(context);
+        if let Some(bytes) = self.mapped(driver) {
+            let is_bytecode = bytecode::is_bytecode(bytes);
+            let source =
+                Source::from_static(context, &self.file.to_string_lossy(), if is_bytecode { &[] } else { bytes })?;
+            return Ok(Contents { source, bytecode: is_bytecode.then_some(bytes.into()) });
+        }
         let (name, bytes) = read_file(&self.file)?;
         Contents::new(context, &name, bytes)
+    }
+
+    /// A mapping is never given back, so it is only for a process that is about to end. Opening a pipe here would eat its input.
+    fn mapped(&self, driver: Driver) -> Option<&'static [u8]> {
+        let path = Some(&self.file).filter(|path| driver.exits && *path != Path::new("-") && path.is_file())?;
+        stratir_exec::runner::mapping::map(&std::fs::File::open(path).ok()?)
     }
 
     /// As [`Self::read`], but bitcode is turned into text.
@@ -131,12 +144,13 @@ impl Input {
 /// A file of MLIR. As a source, bytecode has no text.
 pub(super) struct Contents {
     source: Source,
-    bytecode: Option<Vec<u8>>,
+    bytecode: Option<Cow<'static, [u8]>>,
 }
 
 impl Contents {
     fn new(context: &Context, name: &str, bytes: Vec<u8>) -> Result<Self> {
-        let (text, bytecode) = if bytecode::is_bytecode(&bytes) { (Vec::new(), Some(bytes)) } else { (bytes, None) };
+        let (text, bytecode) =
+            if bytecode::is_bytecode(&bytes) { (Vec::new(), Some(bytes.into())) } else { (bytes, None) };
         Ok(Self { source: Source::new(context, name, text)?, bytecode })
     }
 }
@@ -165,12 +179,7 @@ pub(super) fn read_file(path: &Path) -> Result<(String, Vec<u8>)> {
         let mut bytes = Vec::new();
         ("<stdin>".into(), io::stdin().read_to_end(&mut bytes).map(|_| bytes))
     } else {
-        let read = |mut file: std::fs::File| {
-            let mut bytes =
-                stratir_exec::runner::large_buffer(file.metadata()?.len().try_into().unwrap_or(usize::MAX))?;
-            file.read_to_end(&mut bytes).map(|_| bytes)
-        };
-        (path.to_string_lossy(), std::fs::File::open(path).and_then(read))
+        (path.to_string_lossy(), std::fs::read(path))
     };
     let bytes = bytes.map_err(|error| Diagnostic::error(format!("cannot read `{name}`: {error}")))?;
     Ok((name.into_owned(), bytes))

@@ -64,7 +64,7 @@ impl Opt {
         let explain = |error| Failure::Usage(upstream::explain(&context, explain_pass(&context, error)));
         let pipeline = self.pipeline(&context, passes).map_err(explain)?;
         let (timing, options) = (Timing::new(self.mlir_timing), self.printing.options());
-        let source = timing.measure("Parser", || self.input.read(&context))?;
+        let source = timing.measure("Parser", || self.input.read(driver, &context))?;
         self.watch.configure(&context);
         let make = |part| {
             let mut ir = timing.measure("Parser", || parse(&context, &source, part))?;

@@ -59,7 +59,7 @@ impl Translate {
             driver.discard((ir, context));
             return Ok(());
         }
-        let (source, mut options) = (self.input.read(&context)?, stratir_llvm::export::Options::default());
+        let (source, mut options) = (self.input.read(driver, &context)?, stratir_llvm::export::Options::default());
         options.typed_pointers = self.typed_pointers;
         let export = |part| {
             let ir = parse(&context, &source, part)?;
