@@ -15,8 +15,25 @@ extern "C" fn report_truncation(_: libc::c_int) {
     }
 }
 
-/// The contents of a large regular file, until the process ends. `None` if it should be read in the usual way.
-pub fn map(file: &File) -> Option<&'static [u8]> {
+/// The contents of a file, until the process ends.
+#[derive(Clone, Copy)]
+pub struct Mapping(&'static [u8]);
+
+impl Mapping {
+    /// The contents.
+    pub fn bytes(self) -> &'static [u8] {
+        self.0
+    }
+
+    /// Takes the pages out of the process's memory. Those that a message needs come back by themselves.
+    pub fn evict(self) {
+        // SAFETY: the range is a whole mapping of a file that has never been written to, so its contents stay.
+        unsafe { libc::madvise(self.0.as_ptr().cast_mut().cast(), self.0.len(), libc::MADV_DONTNEED) };
+    }
+}
+
+/// Maps a large regular file. `None` if it should be read in the usual way.
+pub fn map(file: &File) -> Option<Mapping> {
     let length = file.metadata().ok().filter(|it| it.is_file() && it.len() >= SMALLEST)?.len().try_into().ok()?;
     // SAFETY: a new, private and read-only mapping that is never removed. As for any compiler, the file must not be
     // written to meanwhile; the commands themselves replace a file and never write into it. Pages that are lost to
@@ -27,6 +44,6 @@ pub fn map(file: &File) -> Option<&'static [u8]> {
             return None;
         }
         libc::signal(libc::SIGBUS, report_truncation as extern "C" fn(_) as libc::sighandler_t);
-        Some(std::slice::from_raw_parts(start.cast(), length))
+        Some(Mapping(std::slice::from_raw_parts(start.cast(), length)))
     }
 }

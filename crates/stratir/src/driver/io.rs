@@ -7,6 +7,7 @@ use std::ops::{Deref, Range};
 use std::path::{Path, PathBuf};
 
 use clap::{ArgAction, Args};
+use stratir_exec::runner::mapping::{self, Mapping};
 
 use super::program::Program;
 use super::replace::replace_file;
@@ -83,20 +84,20 @@ impl Input {
     /// Sets the context up as the flags say, and reads the file into it.
     pub fn read(&self, driver: Driver, context: &Context) -> Result<Contents> {
         self.configure(context);
-        if let Some(bytes) = self.mapped(driver) {
-            let is_bytecode = bytecode::is_bytecode(bytes);
+        if let Some(mapping) = self.mapped(driver) {
+            let (bytes, is_bytecode) = (mapping.bytes(), bytecode::is_bytecode(mapping.bytes()));
             let source =
                 Source::from_static(context, &self.file.to_string_lossy(), if is_bytecode { &[] } else { bytes })?;
-            return Ok(Contents { source, bytecode: is_bytecode.then_some(bytes.into()) });
+            return Ok(Contents { source, bytecode: is_bytecode.then_some(bytes.into()), mapping: Some(mapping) });
         }
         let (name, bytes) = read_file(&self.file)?;
         Contents::new(context, &name, bytes)
     }
 
     /// A mapping is never given back, so it is only for a process that is about to end. Opening a pipe here would eat its input.
-    fn mapped(&self, driver: Driver) -> Option<&'static [u8]> {
+    fn mapped(&self, driver: Driver) -> Option<Mapping> {
         let path = Some(&self.file).filter(|path| driver.exits && *path != Path::new("-") && path.is_file())?;
-        stratir_exec::runner::mapping::map(&std::fs::File::open(path).ok()?)
+        mapping::map(&std::fs::File::open(path).ok()?)
     }
 
     /// As [`Self::read`], but bitcode is turned into text.
@@ -145,13 +146,14 @@ impl Input {
 pub(super) struct Contents {
     source: Source,
     bytecode: Option<Cow<'static, [u8]>>,
+    mapping: Option<Mapping>,
 }
 
 impl Contents {
     fn new(context: &Context, name: &str, bytes: Vec<u8>) -> Result<Self> {
         let (text, bytecode) =
             if bytecode::is_bytecode(&bytes) { (Vec::new(), Some(bytes.into())) } else { (bytes, None) };
-        Ok(Self { source: Source::new(context, name, text)?, bytecode })
+        Ok(Self { source: Source::new(context, name, text)?, bytecode, mapping: None })
     }
 }
 
@@ -169,7 +171,8 @@ pub(super) fn parse(context: &Context, source: &Contents, part: Range<usize>) ->
         return bytecode::read(context, source.name(), bytes).map_err(|error| upstream::explain(context, error));
     }
     let explain = |error| upstream::explain(context, stratir_migrate::explain_syntax(context, source, error));
-    let ir = Ir::parse_unverified(context, source, part).map_err(explain)?;
+    let ir = Ir::parse_unverified(context, source, part.clone()).map_err(explain)?;
+    source.mapping.filter(|_| part.end == source.text().len()).into_iter().for_each(Mapping::evict);
     ir.verify().map(|()| ir)
 }
 
