@@ -67,6 +67,12 @@ def measure(command: str, output: Path) -> Cost:
     return Cost(usage.ru_utime + usage.ru_stime, time.perf_counter() - start, usage.ru_maxrss)
 
 
+def size(path: Path, words: str) -> int:
+    """Text goes by its lines, since upstream's LLVM IR has long comments."""
+    with path.open("rb") as file:
+        return path.stat().st_size if "--emit-bytecode" in words else sum(1 for _ in file)
+
+
 def ratios(stratir: str, folder: Path, source: Path, words: str, runs: int) -> Iterator[Cost]:
     ours, theirs = folder / "ours", folder / "theirs"
     for _ in range(runs):
@@ -77,7 +83,7 @@ def ratios(stratir: str, folder: Path, source: Path, words: str, runs: int) -> I
             costs.append((measure(upstream, theirs), measure(f"{stratir} {words} {flags}", ours)))
         if words in ["opt", "run"]:
             subprocess.run(["cmp", ours, theirs], check=True)
-        elif not 0.8 < ours.stat().st_size / theirs.stat().st_size < 1.2:
+        elif not 0.8 < size(ours, words) / size(theirs, words) < 1.2:
             sys.exit(f"the results of `{words}` differ much in size")
         (slow, fast), (slow_all, fast_all) = costs
         yield Cost(slow.cpu / fast.cpu, slow_all.elapsed / fast_all.elapsed, slow_all.memory / fast_all.memory)
